@@ -1,0 +1,187 @@
+//! The record of what happened. Each event is written in the transaction that it describes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::claim::{Kind, Subject};
+use crate::engine::Tx;
+use crate::session::Who;
+use crate::store::{Params, params, readable_time};
+use crate::text::{self, quote};
+use crate::workspace::Scope;
+use crate::{Caller, Engine, Error, Request, Result, Span, Time, gc, overlap};
+
+/// The kinds that mean "this file was changed", and so make a soft overlap.
+const EDIT_KINDS: [&str; 5] = ["edit", "write", "create", "delete", "rename"];
+/// The kinds that only the engine writes, so that the record of who held what can be trusted.
+const OWN_KINDS: [&str; 14] = [
+    "start",
+    "resume",
+    "end",
+    "intent",
+    "claim",
+    "renew",
+    "lease",
+    "release",
+    "steal",
+    "take-over",
+    "lapse",
+    "deny",
+    "config",
+    "gc",
+];
+const PAGE: usize = 2000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub id: i64,
+    pub at: Option<Time>,
+    pub session: Option<String>,
+    /// The session's shown name.
+    pub name: Option<String>,
+    pub kind: String,
+    pub path: Option<String>,
+    pub summary: String,
+}
+
+pub(crate) fn record(tx: &Tx, session: Option<&str>, kind: &str, path: Option<&str>, summary: &str) -> Result<()> {
+    let sql = "INSERT INTO events (at, session, kind, path, summary) VALUES (?1, ?2, ?3, ?4, ?5)";
+    gc::after_event(tx, tx.db.insert(sql, params![tx.now, session, kind, path, summary])?)
+}
+
+pub(crate) fn record_claim(tx: &Tx, session: &str, kind: &str, subject: &Subject, detail: &str) -> Result<()> {
+    let (path, summary) = match subject.kind {
+        Kind::Area | Kind::File => (Some(&*subject.shown), detail.to_owned()),
+        Kind::Repo => (None, format!("the repo marker {detail}")),
+        Kind::Resource => (None, format!("resource {} {detail}", subject.shown)),
+    };
+    record(tx, Some(session), kind, path, summary.trim_end())
+}
+
+fn select(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Event>> {
+    let mut events = tx.db.all(&format!("SELECT * FROM events WHERE {rest}"), params, |row| {
+        Ok(Event {
+            id: row.get(0)?,
+            at: readable_time(row, 1)?,
+            session: row.get(2)?,
+            name: None,
+            kind: row.get(3)?,
+            path: row.get(4)?,
+            summary: row.get(5)?,
+        })
+    })?;
+    for event in &mut events {
+        event.name = event.session.as_deref().map(|id| Who::of(tx, id).map(|who| who.name)).transpose()?;
+    }
+    Ok(events)
+}
+
+/// A session's last few edits and notes. Only the newest events are searched, so the cost is flat.
+pub(crate) fn recent_work(tx: &Tx, session: &str) -> Result<Vec<Event>> {
+    let mut events =
+        select(tx, "id > (SELECT max(id) FROM events) - 500 AND session = ?1 ORDER BY id DESC LIMIT 50", [session])?;
+    events.retain(|event| !OWN_KINDS.contains(&&*event.kind));
+    events.dedup_by(|older, newer| (&older.kind, &older.path) == (&newer.kind, &newer.path));
+    events.truncate(3);
+    Ok(events)
+}
+
+/// Records something that no hook saw.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Log {
+    pub kind: String,
+    pub path: String,
+    pub summary: Option<String>,
+}
+
+impl Request for Log {
+    type Reply = Event;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Event> {
+        let kind = self.kind.to_ascii_lowercase();
+        let is_word =
+            (1..=32).contains(&kind.len()) && kind.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        if !is_word || OWN_KINDS.contains(&&*kind) {
+            return Err(Error::bad_input(format!("{} cannot be logged as a kind.", quote(&self.kind)))
+                .hint(format!("Use {}, or a short word of your own such as note.", EDIT_KINDS.join(", "))));
+        }
+        let is_edit = EDIT_KINDS.contains(&&*kind);
+        let scope = if is_edit { engine.workspace.file_scope(&self.path) } else { engine.workspace.scope(&self.path) }?;
+        let summary = self.summary.as_deref().map(|summary| text::line("summary", summary)).transpose()?;
+        engine.write_as(caller, |tx, me| {
+            if is_edit {
+                overlap::record_edit(tx, &me.id, &scope)?;
+            }
+            record(tx, Some(&me.id), &kind, Some(&scope.subject), summary.unwrap_or_default())?;
+            Ok(select(tx, "TRUE ORDER BY id DESC LIMIT 1", [])?.remove(0))
+        })
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Since {
+    Ago(Span),
+    At(Time),
+}
+
+/// Lists events, newest first. Every filter that is given must hold.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ListActivity {
+    pub words: Vec<String>,
+    pub path: Option<String>,
+    pub kind: Option<String>,
+    pub since: Option<Since>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Activity {
+    pub events: Vec<Event>,
+    /// How many more events match.
+    pub more: usize,
+}
+
+impl Request for ListActivity {
+    type Reply = Activity;
+
+    fn apply(self, engine: &Engine, _: &Caller) -> Result<Activity> {
+        let scope = self.path.as_deref().map(|typed| engine.workspace.scope(typed)).transpose()?;
+        let words: Vec<String> =
+            self.words.iter().flat_map(|text| text.split_whitespace()).map(str::to_lowercase).collect();
+        let limit = self.limit.unwrap_or(usize::MAX);
+        engine.read(|tx| {
+            let since = self.since.as_ref().map(|since| match *since {
+                Since::Ago(span) => tx.now - span,
+                Since::At(time) => time,
+            });
+            let filter = "id < ?1 AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR at >= ?3)";
+            let (mut events, mut more, mut before) = (Vec::new(), 0, i64::MAX);
+            loop {
+                if events.len() == limit && words.is_empty() && scope.is_none() {
+                    let sql = format!("SELECT count(*) FROM events WHERE {filter}");
+                    let rest = tx.db.one(&sql, params![before, self.kind, since], |row| row.get::<_, u32>(0))?;
+                    return Ok(Activity { events, more: more + rest.unwrap_or_default() as usize });
+                }
+                let page =
+                    select(tx, &format!("{filter} ORDER BY id DESC LIMIT {PAGE}"), params![before, self.kind, since])?;
+                let Some(last) = page.last() else { return Ok(Activity { events, more }) };
+                before = last.id;
+                for event in page.into_iter().filter(|event| event.mentions(&words) && event.is_in(tx, scope.as_ref()))
+                {
+                    if events.len() < limit { events.push(event) } else { more += 1 }
+                }
+            }
+        })
+    }
+}
+
+impl Event {
+    fn mentions(&self, words: &[String]) -> bool {
+        let fields = [Some(&self.kind), Some(&self.summary), self.path.as_ref(), self.name.as_ref()];
+        words.iter().all(|word| fields.iter().flatten().any(|field| field.to_lowercase().contains(word)))
+    }
+
+    fn is_in(&self, tx: &Tx, scope: Option<&Scope>) -> bool {
+        let (Some(scope), Some(worktree)) = (scope, &tx.workspace.worktree) else { return true };
+        self.path.as_ref().is_some_and(|path| *path == scope.subject || scope.pattern.matches(&worktree.fold(path)))
+    }
+}

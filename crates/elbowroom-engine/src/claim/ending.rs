@@ -1,0 +1,67 @@
+//! The ways in which claims end, and who hears of it.
+
+use super::{Claim, Lifetime, Record};
+use crate::engine::Tx;
+use crate::notice::{self, Notice};
+use crate::session::{Session, Who};
+use crate::{Result, activity, overlap};
+
+/// Ends another session's claim.
+pub(super) fn take_away(tx: &Tx, me: &Session, record: &Record, claim: &Claim) -> Result<()> {
+    record.delete(tx)?;
+    // An edit's lease is meant to run out, so nobody needs to hear that it did.
+    if claim.live || !claim.automatic {
+        let verb = if claim.live { "steal" } else { "take-over" };
+        activity::record_claim(tx, &me.id, verb, &record.subject, &format!("from {}", claim.holder.name))?;
+        tell_loss(tx, claim, Some(me.who()))?;
+    }
+    Ok(())
+}
+
+pub(super) fn release(tx: &Tx, record: &Record) -> Result<Claim> {
+    let claim = record.judge(tx)?;
+    record.delete(tx)?;
+    activity::record_claim(tx, &record.session, "release", &record.subject, "")?;
+    Ok(claim)
+}
+
+pub(crate) fn release_own(tx: &Tx, me: &Session) -> Result<Vec<Claim>> {
+    Record::of_session(tx, &me.id)?.iter().map(|record| release(tx, record)).collect()
+}
+
+/// Ends the leases that a turn's edits took.
+pub(crate) fn end_with_turn(tx: &Tx, me: &Session) -> Result<()> {
+    match tx.db.execute("DELETE FROM claims WHERE session = ?1 AND automatic = 1", [&me.id])? {
+        0 => Ok(()),
+        count => activity::record(tx, Some(&me.id), "release", None, &format!("leases of the turn: {count}")),
+    }
+}
+
+/// Ends all of a session's claims. Should it be resumed, it is told which it lost.
+pub(crate) fn end_with_session(tx: &Tx, session: &Session) -> Result<()> {
+    for record in Record::of_session(tx, &session.id)? {
+        record.delete(tx)?;
+        if !record.automatic && !session.is_subagent() {
+            tell_loss(tx, &record.judge(tx)?, None)?;
+        }
+    }
+    overlap::pass_edits(tx, &session.id, session.parent.as_deref())
+}
+
+/// Fixes the end of the claims that lasted while a session was active, before that session wakes.
+pub(crate) fn settle_quiet(tx: &Tx, session: &Session) -> Result<()> {
+    for mut record in Record::of_session(tx, &session.id)? {
+        if record.lifetime == Lifetime::WhileActive {
+            record.lifetime = session.quiet_at.map_or(Lifetime::Unreadable, Lifetime::WentQuiet);
+            record.save(tx)?;
+            activity::record_claim(tx, &session.id, "lapse", &record.subject, "the session went quiet")?;
+            tell_loss(tx, &record.judge(tx)?, None)?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn tell_loss(tx: &Tx, claim: &Claim, taken_by: Option<Who>) -> Result<()> {
+    let notice = Notice::ClaimLost { kind: claim.kind, subject: claim.subject.clone(), lapse: claim.lapse, taken_by };
+    notice::queue(tx, &claim.holder.session, &notice)
+}

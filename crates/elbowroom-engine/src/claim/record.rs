@@ -1,0 +1,154 @@
+//! Claims as they are stored.
+
+use elbowroom_pattern::Pattern;
+
+use super::{Claim, Kind, Lifetime, Subject};
+use crate::engine::Tx;
+use crate::process::Process;
+use crate::session::{Session, Who};
+use crate::store::{Json, Params, Row, RowResult, Word, params, readable_time};
+use crate::time::Ttl;
+use crate::{Result, Span, Time};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Record {
+    pub(crate) subject: Subject,
+    pub(crate) session: String,
+    pub(crate) reason: Option<String>,
+    pub(crate) automatic: bool,
+    pub(crate) claimed_at: Option<Time>,
+    pub(crate) lifetime: Lifetime,
+    pub(crate) process: Option<Process>,
+}
+
+impl Record {
+    fn read(row: &Row) -> RowResult<Self> {
+        let is_null = |column| row.get_ref(column).map(|value| value.as_i64_or_null() == Ok(None));
+        let ttl = row.get_ref(11)?.as_i64().ok().and_then(Span::from_millis).and_then(Ttl::new);
+        let lifetime = match (readable_time(row, 10)?.zip(ttl), readable_time(row, 12)?) {
+            (Some((from, ttl)), _) => Lifetime::Fixed { from, ttl },
+            (None, Some(at)) => Lifetime::WentQuiet(at),
+            _ if is_null(11)? && is_null(12)? => Lifetime::WhileActive,
+            _ => Lifetime::Unreadable,
+        };
+        Ok(Self {
+            subject: Subject {
+                anchor: row.get(0)?,
+                kind: row.get::<_, Word<Kind>>(1)?.0,
+                key: row.get(2)?,
+                worktree: row.get(3)?,
+                needle: row.get(5)?,
+                shown: row.get(6)?,
+            },
+            session: row.get(4)?,
+            reason: row.get(7)?,
+            automatic: row.get(8)?,
+            claimed_at: readable_time(row, 9)?,
+            lifetime,
+            process: row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0),
+        })
+    }
+
+    /// The claims, live or not, whose rows meet an SQL condition.
+    pub(crate) fn select(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Self>> {
+        tx.db.all(&format!("SELECT * FROM claims WHERE {condition}"), params, Self::read)
+    }
+
+    pub(crate) fn all(tx: &Tx) -> Result<Vec<Self>> {
+        Self::select(tx, "TRUE", [])
+    }
+
+    pub(crate) fn of_session(tx: &Tx, session: &str) -> Result<Vec<Self>> {
+        Self::select(tx, "session = ?1", [session])
+    }
+
+    /// Everyone's claims on this very subject.
+    pub(crate) fn on(tx: &Tx, subject: &Subject) -> Result<Vec<Self>> {
+        let mut records = Self::select(tx, "anchor = ?1", [&subject.anchor])?;
+        records.retain(|record| record.subject.is_same(subject));
+        Ok(records)
+    }
+
+    /// The claims on paths, in any worktree, that overlap `pattern`, each with a path that shows it.
+    pub(crate) fn overlapping(tx: &Tx, pattern: &Pattern) -> Result<Vec<(Self, String)>> {
+        let (anchor, path) = (pattern.anchor(), pattern.as_path());
+        let above = anchor.match_indices('/').map(|(at, _)| &anchor[..at]).chain((!anchor.is_empty()).then_some(""));
+        let mut near = Vec::new();
+        for anchor in above.chain([&*anchor]) {
+            let condition = "anchor = ?1 AND (?2 IS NULL OR needle = '' OR instr(?2, needle) > 0)";
+            near.extend(Self::select(tx, condition, params![anchor, path])?);
+        }
+        if path.is_none() {
+            let (first, past) = range_beneath(&anchor);
+            near.extend(Self::select(tx, "anchor > ?1 AND anchor < ?2", [first, past])?);
+        }
+        let example = |record: &Self| {
+            let claimed = Pattern::decode(&record.subject.key).ok().filter(|_| record.subject.kind.is_paths())?;
+            match &path {
+                Some(path) => claimed.matches(path).then(|| path.clone()),
+                None => claimed.overlap(pattern),
+            }
+        };
+        Ok(near.into_iter().filter_map(|record| example(&record).map(|example| (record, example))).collect())
+    }
+
+    pub(crate) fn save(&self, tx: &Tx) -> Result<()> {
+        let (renewed_at, ttl, lapsed_at) = match self.lifetime {
+            Lifetime::Fixed { from, ttl } => (Some(from), Some(ttl.span().millis()), None),
+            Lifetime::WhileActive => (None, None, None),
+            Lifetime::WentQuiet(at) => (None, None, Some(at)),
+            Lifetime::Unreadable => (None, Some(0), None),
+        };
+        let Subject { anchor, kind, key, worktree, needle, shown } = &self.subject;
+        let process = self.process.as_ref().map(Json);
+        tx.db.execute(
+            "REPLACE INTO claims VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+            params![
+                anchor,
+                Word(kind),
+                key,
+                worktree,
+                self.session,
+                needle,
+                shown,
+                self.reason,
+                self.automatic,
+                self.claimed_at,
+                renewed_at,
+                ttl,
+                lapsed_at,
+                process,
+            ],
+        )?;
+        Ok(())
+    }
+
+    pub(crate) fn delete(&self, tx: &Tx) -> Result<()> {
+        let Subject { anchor, kind, key, worktree, .. } = &self.subject;
+        let sql = "DELETE FROM claims WHERE anchor = ?1 AND kind = ?2 AND key = ?3 AND worktree = ?4 AND session = ?5";
+        tx.db.execute(sql, params![anchor, Word(kind), key, worktree, self.session]).map(drop)
+    }
+
+    pub(crate) fn judge(&self, tx: &Tx) -> Result<Claim> {
+        let session = Session::load(tx, &self.session)?;
+        let lapse = self.lifetime.lapse(session.as_deref(), self.process.as_ref(), tx.now);
+        Ok(Claim {
+            kind: self.subject.kind,
+            subject: self.subject.shown.clone(),
+            holder: Who::of(tx, &self.session)?,
+            worktree: self.subject.worktree.clone(),
+            reason: self.reason.clone(),
+            automatic: self.automatic,
+            live: lapse.is_none(),
+            lapse,
+            while_active: matches!(self.lifetime, Lifetime::WhileActive | Lifetime::WentQuiet(_)),
+            claimed_at: self.claimed_at,
+            expires_at: self.lifetime.ends_at(session.as_deref()),
+        })
+    }
+}
+
+/// The two texts between which, exclusively, all paths beneath `folder` sort.
+pub(crate) fn range_beneath(folder: &str) -> (String, String) {
+    if folder.is_empty() { (String::new(), char::MAX.into()) } else { (format!("{folder}/"), format!("{folder}0")) }
+}

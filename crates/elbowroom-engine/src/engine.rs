@@ -1,0 +1,122 @@
+//! The door through which every request comes, and the transaction that it runs in.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::config::Config;
+use crate::session::{Beat, Session};
+use crate::store::{self, Db, Store};
+use crate::{Caller, Clock, Result, Time, Workspace};
+
+/// Something that the engine can be asked. Requests and replies are plain data, so they can cross a wire.
+pub trait Request: Serialize + DeserializeOwned {
+    type Reply: Serialize + DeserializeOwned;
+
+    /// Surfaces call [`Engine::run`] instead.
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Self::Reply>;
+}
+
+pub struct Engine {
+    pub workspace: Workspace,
+    clock: Clock,
+    store: OnceCell<Store>,
+}
+
+/// One transaction, with one time and one configuration throughout.
+pub(crate) struct Tx<'a> {
+    pub(crate) db: Db<'a>,
+    pub(crate) now: Time,
+    pub(crate) config: Config,
+    pub(crate) workspace: &'a Workspace,
+    /// Thousands of claims share a few sessions, and judging a session may mean probing its process.
+    pub(crate) sessions: RefCell<HashMap<String, Option<Rc<Session>>>>,
+    abandoned: Cell<bool>,
+}
+
+impl Engine {
+    /// Touches nothing yet: the store is opened by the first request, and made by the first write.
+    pub fn new(workspace: Workspace, clock: Clock) -> Self {
+        Self { workspace, clock, store: OnceCell::new() }
+    }
+
+    pub fn run<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
+        let reply = self.answer(caller, request);
+        self.upkeep();
+        reply
+    }
+
+    /// The first half of [`Engine::run`], for a caller that must deliver its reply before a deadline.
+    pub fn answer<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
+        request.apply(self, caller).map_err(|error| store::explain(error, &self.workspace.store_dir))
+    }
+
+    /// The second half: housekeeping that now and then waits for the disk.
+    pub fn upkeep(&self) {
+        self.store.get().inspect(|store| store.upkeep());
+    }
+
+    pub fn now(&self) -> Time {
+        (self.clock)()
+    }
+
+    pub fn create_store(&self) -> Result<()> {
+        self.created_store().map(drop).map_err(|error| store::explain(error, &self.workspace.store_dir))
+    }
+
+    pub(crate) fn existing_store(&self) -> Result<Option<&Store>> {
+        if let Some(open) = self.store.get() {
+            return Ok(Some(open));
+        }
+        Ok(Store::open(&self.workspace.store_dir)?.map(|store| self.store.get_or_init(|| store)))
+    }
+
+    fn created_store(&self) -> Result<&Store> {
+        match self.existing_store()? {
+            Some(store) => Ok(store),
+            None => Store::create(&self.workspace.store_dir).map(|store| self.store.get_or_init(|| store)),
+        }
+    }
+
+    pub(crate) fn read<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        match self.existing_store()? {
+            Some(store) => work(&self.begin(store.begin_read()?)?),
+            None => work(&self.begin(Store::empty()?.begin_read()?)?),
+        }
+    }
+
+    pub(crate) fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let tx = self.begin(self.created_store()?.begin_write()?)?;
+        let reply = work(&tx)?;
+        if !tx.abandoned.get() {
+            tx.db.commit()?;
+        }
+        Ok(reply)
+    }
+
+    /// Writes in the name of the caller's session, which this call starts or keeps awake.
+    pub(crate) fn write_as<T>(&self, caller: &Caller, work: impl FnOnce(&Tx, &Session) -> Result<T>) -> Result<T> {
+        if self.existing_store()?.is_none() {
+            // A caller with no identity must not leave a new store behind.
+            self.read(|tx| caller.identify(tx))?;
+        }
+        self.write(|tx| work(tx, &*Session::enter(tx, &caller.identify(tx)?, Beat::Call)?))
+    }
+
+    /// The time is read once the lock is held, so that the order of writes is the order of their times.
+    fn begin<'a>(&'a self, db: Db<'a>) -> Result<Tx<'a>> {
+        let config = Config::load(&db)?;
+        let (sessions, abandoned) = Default::default();
+        Ok(Tx { db, now: self.now(), config, workspace: &self.workspace, sessions, abandoned })
+    }
+}
+
+impl Tx<'_> {
+    /// Lets the request reply as usual while nothing that it wrote is kept.
+    pub(crate) fn abandon(&self) {
+        self.abandoned.set(true);
+    }
+}

@@ -1,0 +1,77 @@
+//! Pruning old records. Writers do it in small steps, so there is no janitor; nothing depends on it being done.
+
+use serde::{Deserialize, Serialize};
+
+use crate::claim::{self, Record};
+use crate::engine::Tx;
+use crate::store::params;
+use crate::time::Ttl;
+use crate::{Caller, Engine, Request, Result, activity};
+
+/// A step is taken once in this many events, and removes several times as many.
+const EVENTS_PER_STEP: i64 = 64;
+
+/// Removes every lapsed claim and all that is past its time, and shrinks the file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Collect;
+
+/// How much was removed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Collected {
+    pub claims: usize,
+    pub sessions: usize,
+    pub events: usize,
+}
+
+impl Request for Collect {
+    type Reply = Collected;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Collected> {
+        let Some(store) = engine.existing_store()? else { return Ok(Collected::default()) };
+        let collected = engine.write(|tx| {
+            tx.db.verify()?;
+            let mut collected = prune(tx, i64::from(i32::MAX))?;
+            for record in Record::all(tx)? {
+                let claim = record.judge(tx)?;
+                if !claim.live {
+                    record.delete(tx)?;
+                    collected.claims += 1;
+                }
+                if claim.is_stale() && claim.holder.active_at.is_some() {
+                    claim::tell_loss(tx, &claim, None)?;
+                }
+            }
+            if collected != Collected::default() {
+                let Collected { claims, sessions, events } = collected;
+                let summary = format!("claims: {claims}, sessions: {sessions}, events: {events}");
+                activity::record(tx, caller.viewer(tx)?.id.as_deref(), "gc", None, &summary)?;
+            }
+            Ok(collected)
+        })?;
+        store.compact()?;
+        Ok(collected)
+    }
+}
+
+pub(crate) fn after_event(tx: &Tx, id: i64) -> Result<()> {
+    if id % EVENTS_PER_STEP == 0 { prune(tx, 4 * EVENTS_PER_STEP).map(drop) } else { Ok(()) }
+}
+
+/// Removes about `budget` old events, and old sessions in proportion.
+fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
+    let cutoff = tx.now - tx.config.keep_history;
+    let sql = "DELETE FROM events WHERE id < (SELECT min(id) FROM events) + ?1 AND at < ?2";
+    let mut collected = Collected { events: tx.db.execute(sql, params![budget, cutoff])?, ..Collected::default() };
+    tx.db.execute("DELETE FROM edits WHERE at < ?1", [tx.now - tx.config.soft_window.span()])?;
+
+    // However short the history is kept, a session stays for as long as one of its claims could be live.
+    let silent_since = cutoff.min(tx.now - Ttl::MAX);
+    let sql = "SELECT id FROM sessions WHERE quiet_at < ?1 LIMIT ?2";
+    for id in tx.db.all(sql, params![silent_since, budget / 32], |row| row.get::<_, String>(0))? {
+        collected.claims += tx.db.execute("DELETE FROM claims WHERE session = ?1", [&id])?;
+        tx.db.execute("DELETE FROM told WHERE session = ?1", [&id])?;
+        tx.db.execute("DELETE FROM notices WHERE session = ?1", [&id])?;
+        collected.sessions += tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&id])?;
+    }
+    Ok(collected)
+}

@@ -1,0 +1,82 @@
+//! Knowing that a process is dead. A living or invisible one proves nothing.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+use serde::{Deserialize, Serialize};
+
+/// A pid, with enough beside it that a later process of the same number is not mistaken for this one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Process {
+    pub(crate) pid: u32,
+    /// In clock ticks since boot, where the system tells.
+    started: Option<u64>,
+    place: Place,
+}
+
+/// Where pids mean the same thing. What the system does not tell is empty.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Place {
+    host: String,
+    boot: String,
+    namespace: String,
+}
+
+static HERE: LazyLock<Place> = LazyLock::new(|| Place {
+    host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+    boot: fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned(),
+    namespace: fs::read_link("/proc/self/ns/pid").unwrap_or_default().to_string_lossy().into_owned(),
+});
+
+/// A sandbox may have pids of its own and still show the outer `/proc`.
+static PROC_IS_OURS: LazyLock<bool> =
+    LazyLock::new(|| fs::read_link("/proc/self").is_ok_and(|pid| pid.as_os_str() == &*std::process::id().to_string()));
+
+impl Process {
+    /// The running process of that number, if there is one.
+    pub(crate) fn find(pid: u32) -> Option<Self> {
+        if test_kill_process(Pid::from_raw(pid.try_into().ok()?)?) == Err(Errno::SRCH) {
+            return None;
+        }
+        let stat = PROC_IS_OURS.then(|| fs::read(format!("/proc/{pid}/stat")).ok()).flatten().unwrap_or_default();
+        let stat = String::from_utf8_lossy(&stat);
+        // The name may hold anything, so fields are counted from its closing bracket.
+        let mut fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
+        let is_zombie = matches!(fields.next(), Some("Z" | "X"));
+        let started = fields.nth(18).and_then(|ticks| ticks.parse().ok());
+        (!is_zombie).then(|| Self { pid, started, place: HERE.clone() })
+    }
+
+    pub(crate) fn is_dead(&self) -> bool {
+        if self.place.boot != HERE.boot {
+            return self.place.host == HERE.host && !self.place.boot.is_empty() && !HERE.boot.is_empty();
+        }
+        // With no boot id to go by, only the name says that this is the same machine.
+        let same_machine = !HERE.boot.is_empty() || self.place.host == HERE.host;
+        let is_another = |now: Self| now.started.zip(self.started).is_some_and(|(now, then)| now != then);
+        same_machine && self.place.namespace == HERE.namespace && Self::find(self.pid).is_none_or(is_another)
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_positive_evidence_proves_death() {
+        let me = Process::find(std::process::id()).unwrap();
+        let changed = |change: fn(&mut Process)| {
+            let mut process = me.clone();
+            change(&mut process);
+            process.is_dead()
+        };
+        assert!(!me.is_dead());
+        assert!(changed(|p| p.started = Some(1)), "the pid was reused");
+        assert!(changed(|p| p.place.boot = "earlier".into()), "the machine was restarted");
+        assert!(!changed(|p| (p.place.boot, p.place.host) = ("other".into(), "other".into())), "another machine");
+        assert!(!changed(|p| (p.pid, p.place.namespace) = (i32::MAX as u32, "other".into())), "another namespace");
+        assert!(changed(|p| p.pid = i32::MAX as u32));
+    }
+}

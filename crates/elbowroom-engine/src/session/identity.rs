@@ -1,0 +1,226 @@
+//! Working out which session is calling.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Session, State, shell_record};
+use crate::engine::Tx;
+use crate::text::{self, digest, quote};
+use crate::{Code, Error, Result};
+
+/// Everything that a surface knows about who is calling, strongest first.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Caller {
+    /// From `--session`.
+    pub named: Option<String>,
+    /// From `ELBOW_SESSION`.
+    pub inherited: Option<String>,
+    /// The command's own arguments, to be found in a pre-tool record.
+    pub arguments: Vec<String>,
+    /// From the clients' variables. There are several when one client was started from another's shell.
+    pub conversations: Vec<Conversation>,
+    /// Something that stays the same for as long as one terminal is open.
+    pub terminal: Option<String>,
+}
+
+/// A conversation as its client names it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conversation {
+    pub agent: String,
+    pub id: String,
+    pub subagent: Option<String>,
+    /// False where a subagent's call looks just like its parent's.
+    pub marks_subagents: bool,
+}
+
+/// A session that may not have a record yet.
+#[derive(Debug, Clone)]
+pub(crate) struct Identity {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) agent: String,
+    pub(crate) parent: Option<String>,
+}
+
+/// The standpoint from which other sessions are judged. A caller with no identity is a stranger to all.
+#[derive(Debug, Default)]
+pub(crate) struct Viewer {
+    pub(crate) id: Option<String>,
+    ancestors: Vec<String>,
+}
+
+impl Caller {
+    pub fn named(name: &str) -> Self {
+        Self { named: Some(name.to_owned()), ..Self::default() }
+    }
+
+    pub(crate) fn identify(&self, tx: &Tx) -> Result<Identity> {
+        if let Some(name) = &self.named {
+            return self.by_name(tx, name);
+        }
+        if let Some(name) = &self.inherited
+            && !self.has_foreign_environment(tx)?
+        {
+            return self.by_name(tx, name);
+        }
+        if let Some(session) = self.by_shell_record(tx)? {
+            return Ok(session.identity());
+        }
+        match (self.conversations.as_slice(), &self.terminal) {
+            ([only], _) => only.identity(),
+            ([], Some(terminal)) => {
+                let handle = format!("{:08x}", digest(terminal) >> 32);
+                let (id, name) = (format!("terminal-{handle}"), format!("human#{handle}"));
+                Ok(Identity { id, name, agent: "human".to_owned(), parent: None })
+            }
+            ([], None) => Err(Error::new(Code::NoIdentity, "This call belongs to no session.")
+                .hint("Pass --session NAME or set ELBOW_SESSION=NAME, and keep the same name for all your calls.")),
+            (several, _) => {
+                let identities = several.iter().map(Conversation::identity).collect::<Result<Vec<_>>>()?;
+                Err(ambiguous(identities.iter().map(|identity| &*identity.name)))
+            }
+        }
+    }
+
+    /// The standpoint for a read, which works with no identity too.
+    pub(crate) fn viewer(&self, tx: &Tx) -> Result<Viewer> {
+        match self.identify(tx) {
+            Ok(identity) => {
+                let known = Session::load(tx, &identity.id)?.and_then(|session| session.parent.clone());
+                Viewer::new(tx, &identity.id, known.or(identity.parent).as_deref())
+            }
+            Err(error) if error.code == Code::NoIdentity => Ok(Viewer::default()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The caller's session, if it has one on record.
+    pub(crate) fn session(&self, tx: &Tx) -> Result<Option<Rc<Session>>> {
+        self.viewer(tx)?.id.map_or(Ok(None), |id| Session::load(tx, &id))
+    }
+
+    fn by_name(&self, tx: &Tx, name: &str) -> Result<Identity> {
+        let name = text::name("session name", name)?;
+        if let Some(session) = Session::find(tx, name)? {
+            return Ok(session.identity());
+        }
+        let agent = match self.conversations.as_slice() {
+            [only] => &only.agent,
+            _ => "cli",
+        };
+        Ok(Identity { id: name.to_owned(), name: name.to_owned(), agent: agent.to_owned(), parent: None })
+    }
+
+    fn has_foreign_environment(&self, tx: &Tx) -> Result<bool> {
+        for conversation in &self.conversations {
+            if Session::load(tx, &conversation.id)?.is_some_and(|session| session.shared_process) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The session whose hook saw this very command about to run.
+    fn by_shell_record(&self, tx: &Tx) -> Result<Option<Rc<Session>>> {
+        let mut running = Session::select(tx, "shell_words IS NOT NULL AND quiet_at > ?1", [tx.now])?;
+        let is_known = !self.conversations.is_empty();
+        running.retain(|session| {
+            session.state == State::Active
+                && (!is_known || self.conversations.iter().any(|own| own.covers(&session.id)))
+        });
+        let saw_this = |session: &Rc<Session>| {
+            session.shell_words.as_deref().is_some_and(|record| shell_record::holds(record, &self.arguments))
+        };
+        // Variables and globs make arguments differ from the command line, so a mere mention of elbow is enough
+        // within the caller's own conversation.
+        if !is_known || running.iter().any(saw_this) {
+            running.retain(saw_this);
+        }
+        match running.len() {
+            0 | 1 => Ok(running.pop()),
+            _ => Err(ambiguous(running.iter().map(|session| &*session.name))),
+        }
+    }
+}
+
+fn ambiguous<'a>(names: impl Iterator<Item = &'a str>) -> Error {
+    let names: Vec<String> = names.take(5).map(quote).collect();
+    Error::new(Code::NoIdentity, format!("This call could belong to {}.", names.join(" or ")))
+        .hint("Repeat it with --session and your own session's name.")
+}
+
+impl Conversation {
+    pub(crate) fn identity(&self) -> Result<Identity> {
+        let id = text::name("session id", &self.id)?;
+        let subagent = self.subagent.as_deref().map(|subagent| text::name("subagent id", subagent)).transpose()?;
+        Ok(Identity {
+            id: subagent.map_or_else(|| id.to_owned(), |subagent| format!("{id}/{subagent}")),
+            name: format!("{}#{}", self.agent, handle(subagent.unwrap_or(id))),
+            agent: self.agent.clone(),
+            parent: subagent.map(|_| id.to_owned()),
+        })
+    }
+
+    /// Whether a call that carries this conversation's variables could come from the session `id`.
+    fn covers(&self, id: &str) -> bool {
+        self.identity().is_ok_and(|own| own.id == id) || (!self.marks_subagents && is_subagent_of(id, &self.id))
+    }
+}
+
+pub(super) fn is_subagent_of(id: &str, parent: &str) -> bool {
+    id.strip_prefix(parent).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// A short form of a client's id, taken from the id itself where that tells sessions apart.
+fn handle(id: &str) -> String {
+    let is_hex = id.len() >= 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    match id.len() {
+        // A version 7 UUID starts with its time, which sessions started together share.
+        36 if is_hex && id.as_bytes()[14] == b'7' => id[28..].to_owned(),
+        _ if is_hex => id[..8].to_owned(),
+        ..=12 => id.to_owned(),
+        _ => format!("{:08x}", digest(id) >> 32),
+    }
+}
+
+impl Session {
+    /// Looks a session up by its id, a subagent's own id, its shown name, or the part of that after `#`.
+    pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Rc<Self>>> {
+        if let Some(session) = Self::load(tx, name)? {
+            return Ok(Some(session));
+        }
+        let mut found = Self::select(tx, "name = ?1 OR name = agent || '#' || ?1 OR id = parent || '/' || ?1", [name])?;
+        match found.len() {
+            0 | 1 => Ok(found.pop()),
+            _ => Err(ambiguous(found.iter().map(|session| &*session.id))),
+        }
+    }
+
+    pub(crate) fn identity(&self) -> Identity {
+        Identity {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            agent: self.agent.clone(),
+            parent: self.parent.clone(),
+        }
+    }
+}
+
+impl Viewer {
+    pub(super) fn new(tx: &Tx, id: &str, parent: Option<&str>) -> Result<Self> {
+        Ok(Self { id: Some(id.to_owned()), ancestors: Session::ancestors(tx, parent)? })
+    }
+
+    pub(crate) fn is(&self, id: &str) -> bool {
+        self.id.as_deref() == Some(id)
+    }
+
+    /// Whether the session `id` can conflict with this one: anyone but itself, its ancestors and its descendants.
+    pub(crate) fn is_peer(&self, tx: &Tx, id: &str) -> Result<bool> {
+        if self.is(id) || self.ancestors.iter().any(|ancestor| ancestor == id) {
+            return Ok(false);
+        }
+        Ok(!Session::ancestors(tx, Some(id))?.iter().any(|ancestor| self.is(ancestor)))
+    }
+}

@@ -1,0 +1,132 @@
+//! How a session starts, stays awake, wakes and ends.
+
+use std::rc::Rc;
+
+use super::{Conversation, Identity, Session, State};
+use crate::claim;
+use crate::engine::Tx;
+use crate::process::Process;
+use crate::{Result, Span, activity};
+
+/// How long a shell call that has not returned counts as activity.
+const OPEN_SHELL: Span = Span::minutes(120);
+
+/// A sign of life.
+#[derive(Debug, Clone)]
+pub(crate) enum Beat {
+    /// A command, which may be running inside a shell call that is still open.
+    Call,
+    /// An event from the client, which closes any open shell call.
+    Hook(HookBeat),
+    /// A subagent's event, which keeps its waiting parent awake for as long.
+    Child(HookBeat),
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct HookBeat {
+    /// The client's own process, where that is positively known.
+    pub(crate) pid: Option<u32>,
+    pub(crate) shared_process: bool,
+    pub(crate) in_turn: Option<bool>,
+    pub(crate) opens_shell: bool,
+    pub(crate) shell_words: Option<String>,
+}
+
+impl Session {
+    /// Records a sign of life, starting or reviving the session as needed.
+    pub(crate) fn enter(tx: &Tx, identity: &Identity, beat: Beat) -> Result<Rc<Self>> {
+        let hook = match &beat {
+            Beat::Call => None,
+            Beat::Hook(hook) | Beat::Child(hook) => Some(hook),
+        };
+        let pid = hook.and_then(|hook| hook.pid);
+        let mut session = match Self::unprobed(tx, &identity.id)? {
+            // The process that has just run our hook needs no probing.
+            Some(known) if pid.is_some() && known.pid() == pid => known.awakened(tx)?,
+            Some(known) => known.probed().awakened(tx)?,
+            None => Self::started(tx, identity)?,
+        };
+
+        let mut awake_for = tx.config.quiet_after.span();
+        if let Some(hook) = hook {
+            awake_for = if hook.opens_shell { awake_for.max(OPEN_SHELL) } else { awake_for };
+            (session.name, session.agent) = (identity.name.clone(), identity.agent.clone());
+            (session.hooked, session.shared_process) = (true, hook.shared_process);
+            session.parent = session.parent.or_else(|| identity.parent.clone());
+            if pid.is_some() && session.pid() != pid {
+                session.process = pid.and_then(Process::find);
+            }
+        }
+        if let Beat::Hook(hook) = &beat {
+            session.quiet_at = None;
+            session.in_turn = hook.in_turn.unwrap_or(session.in_turn);
+            session.shell_words.clone_from(&hook.shell_words);
+        }
+        if !matches!(beat, Beat::Child(_)) {
+            tx.workspace.worktree_key().clone_into(&mut session.worktree);
+        }
+        session.quiet_at = session.quiet_at.max(Some(tx.now + awake_for));
+        session.seen_at = Some(tx.now);
+
+        if let Some(parent) = session.parent.clone().filter(|_| session.is_subagent()) {
+            let outer =
+                Conversation { agent: session.agent.clone(), id: parent, subagent: None, marks_subagents: true };
+            Self::enter(tx, &outer.identity()?, hook.map_or(Beat::Call, |hook| Beat::Child(hook.clone())))?;
+        }
+        session.save(tx)
+    }
+
+    fn pid(&self) -> Option<u32> {
+        self.process.as_ref().map(|process| process.pid)
+    }
+
+    fn started(tx: &Tx, identity: &Identity) -> Result<Self> {
+        activity::record(tx, Some(&identity.id), "start", None, "")?;
+        Ok(Self {
+            id: identity.id.clone(),
+            name: identity.name.clone(),
+            agent: identity.agent.clone(),
+            parent: identity.parent.clone(),
+            worktree: tx.workspace.worktree_key().to_owned(),
+            intent: None,
+            started_at: Some(tx.now),
+            seen_at: None,
+            quiet_at: None,
+            ended_at: None,
+            hooked: false,
+            in_turn: false,
+            shared_process: false,
+            process: None,
+            shell_words: None,
+            state: State::Active,
+        })
+    }
+
+    /// Settles what lapsed while the session was away, so that waking revives nothing.
+    fn awakened(mut self, tx: &Tx) -> Result<Self> {
+        match self.state {
+            State::Active => return Ok(self),
+            State::Quiet => claim::settle_quiet(tx, &self)?,
+            State::Ended => {
+                claim::end_with_session(tx, &self)?;
+                activity::record(tx, Some(&self.id), "resume", None, "")?;
+                (self.ended_at, self.process, self.quiet_at, self.in_turn) = (None, None, None, false);
+            }
+        }
+        self.shell_words = None;
+        self.state = State::Active;
+        Ok(self)
+    }
+
+    /// Ends this session, its subagents, and their claims.
+    pub(crate) fn end(&self, tx: &Tx) -> Result<()> {
+        let children = Self::select(tx, "parent = ?1 AND ended_at IS NULL", [&self.id])?;
+        for child in children.iter().filter(|child| child.is_subagent()) {
+            child.end(tx)?;
+        }
+        activity::record(tx, Some(&self.id), "end", None, "")?;
+        let (ended_at, state) = (Some(tx.now), State::Ended);
+        let ended = Self { ended_at, state, in_turn: false, shell_words: None, ..self.clone() }.save(tx)?;
+        claim::end_with_session(tx, &ended)
+    }
+}

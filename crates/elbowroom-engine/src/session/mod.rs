@@ -1,0 +1,197 @@
+//! Sessions: one conversation of one agent, or one person's terminal.
+
+mod identity;
+mod lifecycle;
+mod requests;
+pub(crate) mod shell_record;
+
+use std::rc::Rc;
+
+pub use identity::{Caller, Conversation};
+pub(crate) use identity::{Identity, Viewer};
+pub(crate) use lifecycle::{Beat, HookBeat};
+pub use requests::{Done, Finished, SetIntent};
+use serde::{Deserialize, Serialize};
+use strum::AsRefStr;
+
+use crate::engine::Tx;
+use crate::process::Process;
+use crate::store::{Json, Params, Row, RowResult, params, readable_time};
+use crate::{Result, Time};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum State {
+    Active,
+    Quiet,
+    Ended,
+}
+
+/// A session as others see it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Who {
+    /// The full id.
+    pub session: String,
+    /// The form to show, such as `claude#3f9a2c71`. `--session` accepts it too.
+    pub name: String,
+    pub agent: String,
+    pub intent: Option<String>,
+    pub session_state: State,
+    pub active_at: Option<Time>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Session {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) agent: String,
+    pub(crate) parent: Option<String>,
+    pub(crate) worktree: String,
+    pub(crate) intent: Option<String>,
+    pub(crate) started_at: Option<Time>,
+    pub(crate) seen_at: Option<Time>,
+    /// Stored rather than derived, so that a change of settings cannot wake a session or revive its claims.
+    pub(crate) quiet_at: Option<Time>,
+    pub(crate) ended_at: Option<Time>,
+    /// Whether something reports this session's activity, so that its silence means something.
+    pub(crate) hooked: bool,
+    pub(crate) in_turn: bool,
+    /// Whether its process serves several windows, and so has the environment of another terminal.
+    pub(crate) shared_process: bool,
+    pub(crate) process: Option<Process>,
+    pub(crate) shell_words: Option<String>,
+    pub(crate) state: State,
+}
+
+/// Deeper chains of parents than this are not followed, which also ends a cycle.
+const MAX_DEPTH: usize = 16;
+
+impl Session {
+    /// Reads a row, judging it by its times alone.
+    fn read(row: &Row, now: Time) -> RowResult<Self> {
+        let (quiet_at, ended_at) = (readable_time(row, 8)?, readable_time(row, 9)?);
+        Ok(Self {
+            id: row.get(0)?,
+            name: row.get(1)?,
+            agent: row.get(2)?,
+            parent: row.get(3)?,
+            worktree: row.get(4)?,
+            intent: row.get(5)?,
+            started_at: readable_time(row, 6)?,
+            seen_at: readable_time(row, 7)?,
+            quiet_at,
+            ended_at,
+            hooked: row.get(10)?,
+            in_turn: row.get(11)?,
+            shared_process: row.get(12)?,
+            process: row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0),
+            shell_words: row.get(14)?,
+            state: match quiet_at {
+                _ if ended_at.is_some() => State::Ended,
+                Some(quiet_at) if now < quiet_at => State::Active,
+                _ => State::Quiet,
+            },
+        })
+    }
+
+    fn probed(mut self) -> Self {
+        if self.state != State::Ended && self.process.as_ref().is_some_and(Process::is_dead) {
+            self.state = State::Ended;
+        }
+        self
+    }
+
+    fn unprobed(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        tx.db.one("SELECT * FROM sessions WHERE id = ?1", [id], |row| Self::read(row, tx.now))
+    }
+
+    pub(crate) fn load(tx: &Tx, id: &str) -> Result<Option<Rc<Self>>> {
+        if let Some(known) = tx.sessions.borrow().get(id) {
+            return Ok(known.clone());
+        }
+        let session = Self::unprobed(tx, id)?.map(|session| Rc::new(session.probed()));
+        tx.sessions.borrow_mut().insert(id.to_owned(), session.clone());
+        Ok(session)
+    }
+
+    /// The sessions whose rows meet an SQL condition, most recently seen first.
+    pub(crate) fn select(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Rc<Self>>> {
+        let sql = format!("SELECT * FROM sessions WHERE {condition} ORDER BY seen_at DESC, id");
+        let mut known = tx.sessions.borrow_mut();
+        let remembered =
+            |session: Self| known.entry(session.id.clone()).or_insert_with(|| Some(Rc::new(session.probed()))).clone();
+        Ok(tx.db.all(&sql, params, |row| Self::read(row, tx.now))?.into_iter().filter_map(remembered).collect())
+    }
+
+    pub(crate) fn save(self, tx: &Tx) -> Result<Rc<Self>> {
+        tx.db.execute(
+            "REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+            params![
+                self.id,
+                self.name,
+                self.agent,
+                self.parent,
+                self.worktree,
+                self.intent,
+                self.started_at,
+                self.seen_at,
+                self.quiet_at,
+                self.ended_at,
+                self.hooked,
+                self.in_turn,
+                self.shared_process,
+                self.process.as_ref().map(Json),
+                self.shell_words,
+            ],
+        )?;
+        let saved = Rc::new(self);
+        tx.sessions.borrow_mut().insert(saved.id.clone(), Some(saved.clone()));
+        Ok(saved)
+    }
+
+    /// The ids from `parent` upwards.
+    pub(crate) fn ancestors(tx: &Tx, parent: Option<&str>) -> Result<Vec<String>> {
+        let mut line = Vec::new();
+        let mut next = parent.map(str::to_owned);
+        while let Some(id) = next.filter(|_| line.len() < MAX_DEPTH) {
+            next = Self::load(tx, &id)?.and_then(|session| session.parent.clone());
+            line.push(id);
+        }
+        Ok(line)
+    }
+
+    /// Whether the client runs this session inside its parent's conversation.
+    pub(crate) fn is_subagent(&self) -> bool {
+        self.parent.as_deref().is_some_and(|parent| identity::is_subagent_of(&self.id, parent))
+    }
+
+    pub(crate) fn viewer(&self, tx: &Tx) -> Result<Viewer> {
+        Viewer::new(tx, &self.id, self.parent.as_deref())
+    }
+
+    pub(crate) fn who(&self) -> Who {
+        Who {
+            session: self.id.clone(),
+            name: self.name.clone(),
+            agent: self.agent.clone(),
+            intent: self.intent.clone(),
+            session_state: self.state,
+            active_at: self.seen_at,
+        }
+    }
+}
+
+impl Who {
+    /// Describes any session id, also one whose record has been pruned.
+    pub(crate) fn of(tx: &Tx, id: &str) -> Result<Self> {
+        Ok(Session::load(tx, id)?.map(|session| session.who()).unwrap_or_else(|| Self {
+            session: id.to_owned(),
+            name: id.to_owned(),
+            agent: String::new(),
+            intent: None,
+            session_state: State::Ended,
+            active_at: None,
+        }))
+    }
+}

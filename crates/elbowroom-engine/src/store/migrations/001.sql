@@ -1,0 +1,30 @@
+-- Times are milliseconds since 1970. Every hook process parses this schema, so each table and index must earn its place.
+
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+
+CREATE TABLE sessions (
+  id TEXT PRIMARY KEY, name TEXT, agent TEXT, parent TEXT, worktree TEXT, intent TEXT,
+  started_at BIGINT, seen_at BIGINT, quiet_at BIGINT, ended_at BIGINT,
+  hooked BIGINT, in_turn BIGINT, shared_process BIGINT, process TEXT, shell_words TEXT
+) WITHOUT ROWID;
+
+-- `anchor` is the literal head of a path pattern, so a look-up visits only the claims along one path.
+CREATE TABLE claims (
+  anchor TEXT, kind TEXT, key TEXT, worktree TEXT, session TEXT,
+  needle TEXT, subject TEXT, reason TEXT, automatic BIGINT,
+  claimed_at BIGINT, renewed_at BIGINT, ttl BIGINT, lapsed_at BIGINT, process TEXT,
+  PRIMARY KEY (anchor, kind, key, worktree, session)
+) WITHOUT ROWID;
+CREATE INDEX claims_by_session ON claims (session, automatic);
+
+CREATE TABLE edits (
+  path TEXT, worktree TEXT, session TEXT, at BIGINT, PRIMARY KEY (path, worktree, session)
+) WITHOUT ROWID;
+
+CREATE TABLE told (
+  session TEXT, topic BIGINT, picture BIGINT, call TEXT, at BIGINT, PRIMARY KEY (session, topic)
+) WITHOUT ROWID;
+
+CREATE TABLE notices (session TEXT, id BIGINT, body TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID;
+
+CREATE TABLE events (id INTEGER PRIMARY KEY, at BIGINT, session TEXT, kind TEXT, path TEXT, summary TEXT);

@@ -1,0 +1,143 @@
+//! The SQLite store. Only this module knows which database is in use.
+
+mod column;
+mod open;
+mod schema;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub(crate) use column::{Json, Word, readable_time};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
+pub(crate) use rusqlite::{Params, Result as RowResult, Row, params};
+
+use crate::{Code, Error, Result};
+
+const FILE: &str = "elbow.db";
+
+/// Every process that opens the store reads the whole log, so it is folded in once it passes this size.
+const LOG_LIMIT: u64 = 256 * 1024;
+
+pub(crate) struct Store {
+    connection: Connection,
+    dir: PathBuf,
+    /// While set, a lock that is taken is an error instead of a wait.
+    impatient: Arc<AtomicBool>,
+}
+
+/// An open transaction. Dropping it takes back whatever it wrote.
+pub(crate) struct Db<'a>(Transaction<'a>);
+
+impl Store {
+    pub(crate) fn begin_read(&self) -> Result<Db<'_>> {
+        Ok(Db(Transaction::new_unchecked(&self.connection, TransactionBehavior::Deferred)?))
+    }
+
+    /// Takes the write lock at once, so that checking and recording cannot be split by another writer.
+    pub(crate) fn begin_write(&self) -> Result<Db<'_>> {
+        Ok(Db(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?))
+    }
+
+    /// Keeps the log short. Every write stands whether or not this works, and the next caller tries again.
+    pub(crate) fn upkeep(&self) {
+        let has_written = self.connection.total_changes() > 0;
+        if has_written && self.dir.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > LOG_LIMIT) {
+            let _ = self.fold_log();
+        }
+    }
+
+    /// Moves the log into the main file, unless that would mean waiting for anyone.
+    fn fold_log(&self) -> Result<()> {
+        self.impatient.store(true, Ordering::Relaxed);
+        let folded = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
+        self.impatient.store(false, Ordering::Relaxed);
+        Ok(folded?)
+    }
+
+    /// Gives unused pages back to the file system.
+    pub(crate) fn compact(&self) -> Result<()> {
+        self.connection.execute_batch("VACUUM")?;
+        self.fold_log()
+    }
+}
+
+impl Db<'_> {
+    pub(crate) fn commit(self) -> Result<()> {
+        Ok(self.0.commit()?)
+    }
+
+    /// Returns how many rows were changed.
+    pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.0.prepare_cached(sql)?.execute(params)?)
+    }
+
+    /// Runs an `INSERT` and returns the new row's `id`.
+    pub(crate) fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
+        Ok(self.0.prepare_cached(sql)?.insert(params)?)
+    }
+
+    pub(crate) fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> RowResult<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.0.prepare_cached(sql)?.query_row(params, read).optional()?)
+    }
+
+    pub(crate) fn all<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> RowResult<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<RowResult<_>>()?)
+    }
+
+    /// Reads every page, and fails if any is unsound.
+    pub(crate) fn verify(&self) -> Result<()> {
+        match self.one("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))? {
+            Some(fault) if fault != "ok" => Err(Error::new(Code::StoreDamaged, fault)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        let code = match error.sqlite_error_code() {
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => Code::StoreReadOnly,
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Code::StoreBusy,
+            // The last two are a missing table, and a value of the wrong type.
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
+                Code::StoreDamaged
+            }
+            Some(_) => return Self::new(Code::Io, format!("The store could not be used: {error}.")),
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
+/// Turns the bare cause of a store error into a sentence that says where, and what to do.
+pub(crate) fn explain(error: Error, dir: &Path) -> Error {
+    let dir = dir.display();
+    let (state, hint) = match error.code {
+        Code::StoreDamaged => {
+            ("is damaged", format!("It has been left as it is. Move {dir} aside, and the next write starts a new one."))
+        }
+        Code::StoreReadOnly => (
+            "cannot be written from here",
+            "In a sandbox, ask the user to run `elbow init`, which grants this folder. Hooks work regardless."
+                .to_owned(),
+        ),
+        Code::StoreBusy => {
+            ("is locked", "Try again; if it lasts, look for a stopped process that has it open.".to_owned())
+        }
+        Code::StoreTooNew => {
+            ("was written by a newer elbow", "Upgrade elbow. The store has not been touched.".to_owned())
+        }
+        _ => return error,
+    };
+    Error::new(error.code, format!("The store in {dir} {state} ({}).", error.message)).hint(hint)
+}

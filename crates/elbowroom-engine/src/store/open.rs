@@ -1,0 +1,102 @@
+//! Opening the store, and making it for the first time.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags};
+
+use super::schema::{self, MIGRATIONS};
+use super::{FILE, Store};
+use crate::{Code, Error, Result};
+
+impl Store {
+    /// Opens the store in `dir`, if there is one.
+    pub(crate) fn open(dir: &Path) -> Result<Option<Self>> {
+        let path = dir.join(FILE);
+        match path.metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(disk_error(error)),
+            // SQLite would take an empty file for a new database, and delete its log.
+            Ok(file) if file.len() < 512 => return Err(Error::new(Code::StoreDamaged, "the file is cut short")),
+            Ok(_) => {}
+        }
+        let mut connection = connect(&path)?;
+        let impatient = Arc::new(AtomicBool::new(false));
+        let gives_up = Arc::clone(&impatient);
+        connection.busy_handler(Some(move |attempts| !gives_up.load(Ordering::Relaxed) && wait_for_lock(attempts)))?;
+        // This also leaves the -wal and -shm files, without which a sandbox could not even read.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        schema::upgrade(&connection, MIGRATIONS)?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        Ok(Some(Self { connection, dir: dir.to_owned(), impatient }))
+    }
+
+    /// Opens the store in `dir`, making it first if need be. It appears whole or not at all.
+    pub(crate) fn create(dir: &Path) -> Result<Self> {
+        let _lock = lock_folder(dir).map_err(disk_error)?;
+        if !dir.join(FILE).exists() {
+            let draft = dir.join("draft.db");
+            start_draft(dir, &draft).map_err(disk_error)?;
+            let connection = connect(&draft)?;
+            connection.execute_batch("PRAGMA journal_mode = OFF")?;
+            schema::start(&connection, MIGRATIONS)?;
+            connection.execute_batch("PRAGMA journal_mode = WAL")?;
+            connection.close().map_err(|(_, error)| error)?;
+            fs::rename(draft, dir.join(FILE)).map_err(disk_error)?;
+        }
+        Self::open(dir)?.ok_or_else(|| disk_error(ErrorKind::NotFound.into()))
+    }
+
+    /// A store with nothing in it, so that reading needs no store on disk and no special case.
+    pub(crate) fn empty() -> Result<Self> {
+        let connection = Connection::open_in_memory()?;
+        schema::start(&connection, MIGRATIONS)?;
+        Ok(Self { connection, dir: "".into(), impatient: Arc::default() })
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    // A sandboxed agent can write the folder, and a link planted there must not lead a hook elsewhere.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_NOFOLLOW;
+    Ok(Connection::open_with_flags(path, flags)?)
+}
+
+/// Waits about ten seconds in all. SQLite's own steps are far longer than any of our transactions.
+fn wait_for_lock(attempts: i32) -> bool {
+    std::thread::sleep(Duration::from_micros(200 * u64::from(attempts.unsigned_abs() + 1).min(25)));
+    attempts < 2000
+}
+
+fn lock_folder(dir: &Path) -> io::Result<File> {
+    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
+    let folder = File::open(dir)?;
+    folder.lock()?;
+    Ok(folder)
+}
+
+fn start_draft(dir: &Path, draft: &Path) -> io::Result<()> {
+    // A log whose database has gone would be replayed into the new one.
+    for leftover in ["draft.db", "draft.db-wal", &format!("{FILE}-wal"), &format!("{FILE}-shm")] {
+        match fs::remove_file(dir.join(leftover)) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+    }
+    File::options().write(true).create_new(true).mode(0o600).open(draft).map(drop)
+}
+
+fn disk_error(error: io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            Error::new(Code::StoreReadOnly, error.to_string())
+        }
+        ErrorKind::NotADirectory => Error::new(Code::StoreDamaged, error.to_string()),
+        _ => Error::new(Code::Io, format!("The store could not be opened: {error}.")),
+    }
+}

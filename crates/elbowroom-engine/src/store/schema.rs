@@ -1,0 +1,57 @@
+//! The store's format. Its version is the number of migrations that it has had.
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use crate::{Code, Error, Result};
+
+/// A released migration never changes: add another.
+pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+
+/// Brings an existing store up to date, or declines it without writing.
+pub(super) fn upgrade(connection: &Connection, migrations: &[&str]) -> Result<()> {
+    match version(connection, migrations)? {
+        0 => Err(Error::new(Code::StoreDamaged, "it is not an Elbowroom store")),
+        current if current == migrations.len() => Ok(()),
+        _ => start(connection, migrations),
+    }
+}
+
+/// Runs what the database lacks, as one transaction: an upgrade that is killed leaves the old version whole.
+pub(super) fn start(connection: &Connection, migrations: &[&str]) -> Result<()> {
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    // Read under the lock, since another process may have just done the work.
+    for migration in &migrations[version(connection, migrations)?..] {
+        connection.execute_batch(migration)?;
+    }
+    connection.execute_batch(&format!("PRAGMA user_version = {}", migrations.len()))?;
+    Ok(transaction.commit()?)
+}
+
+fn version(connection: &Connection, migrations: &[&str]) -> Result<usize> {
+    match connection.query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))? as usize {
+        newer if newer > migrations.len() => {
+            Err(Error::new(Code::StoreTooNew, format!("format {newer}; this one reads up to {}", migrations.len())))
+        }
+        known => Ok(known),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE t (a); INSERT INTO t VALUES (7)";
+    const SECOND: &str = "ALTER TABLE t ADD COLUMN b DEFAULT 8";
+
+    #[test]
+    fn a_failed_upgrade_leaves_the_old_version_and_the_next_one_finishes() {
+        let connection = Connection::open_in_memory().unwrap();
+        start(&connection, &[FIRST]).unwrap();
+        upgrade(&connection, &[FIRST, SECOND, "not sql"]).unwrap_err();
+        assert_eq!(version(&connection, &[FIRST]), Ok(1));
+
+        upgrade(&connection, &[FIRST, SECOND]).unwrap();
+        assert_eq!(connection.query_row("SELECT a + b FROM t", [], |row| row.get(0)), Ok(15));
+        assert_eq!(upgrade(&connection, &[FIRST]).unwrap_err().code, Code::StoreTooNew);
+    }
+}

@@ -1,0 +1,41 @@
+//! Limits on the words that people and agents hand in.
+
+use crate::{Error, Result};
+
+const MAX_NAME: usize = 200;
+const MAX_LINE: usize = 2000;
+
+/// Checks an identifier, such as a session's or a resource's name.
+pub(crate) fn name<'a>(what: &str, text: &'a str) -> Result<&'a str> {
+    if text.chars().any(char::is_control) {
+        return Err(Error::bad_input(format!("The {what} holds a control character.")));
+    }
+    within(what, text, MAX_NAME)
+}
+
+/// Checks a sentence or two, such as an intent or a reason.
+pub(crate) fn line<'a>(what: &str, text: &'a str) -> Result<&'a str> {
+    within(what, text, MAX_LINE)
+}
+
+pub(crate) fn within<'a>(what: &str, text: &'a str, limit: usize) -> Result<&'a str> {
+    match text.trim() {
+        "" => Err(Error::bad_input(format!("The {what} is empty."))),
+        text if text.chars().nth(limit).is_some() => {
+            Err(Error::bad_input(format!("The {what} is longer than {limit} characters.")))
+        }
+        text => Ok(text),
+    }
+}
+
+/// Shows bad input inside an error message, cut short and with control characters escaped.
+pub(crate) fn quote(text: &str) -> String {
+    let shown = text.chars().take(80).map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() });
+    let cut = if text.chars().nth(80).is_some() { "…" } else { "" };
+    format!("`{}{cut}`", shown.collect::<String>())
+}
+
+/// A stable, non-cryptographic digest, for telling whether something is the same as before.
+pub(crate) fn digest(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+}

@@ -1,0 +1,114 @@
+//! What a typed path or pattern covers.
+
+use std::path::{Path, PathBuf};
+
+use elbowroom_pattern::{self as pattern, Glob, Pattern};
+
+use super::{Workspace, Worktree, real_path};
+use crate::text::quote;
+use crate::{Error, Result};
+
+/// Linux's own limit.
+const MAX_PATH: usize = 4096;
+
+/// Some paths of one worktree.
+#[derive(Debug, Clone)]
+pub(crate) struct Scope {
+    pub(crate) worktree: String,
+    /// The repo-relative form to show.
+    pub(crate) subject: String,
+    pub(crate) pattern: Pattern,
+}
+
+impl Worktree {
+    /// The scope of exactly one repo-relative path.
+    pub(crate) fn file(&self, name: &str) -> Scope {
+        Scope { worktree: self.key.clone(), subject: name.to_owned(), pattern: Pattern::literal(&self.fold(name)) }
+    }
+}
+
+impl Workspace {
+    /// Reads a path that was typed as the name of one file, existing or not.
+    pub(crate) fn file_scope(&self, typed: &str) -> Result<Scope> {
+        if typed.is_empty() || typed.len() > MAX_PATH || typed.contains('\0') {
+            return Err(Error::bad_input(format!("{} is not a path of 1 to {MAX_PATH} bytes.", quote(typed))));
+        }
+        let real = real_path(&self.cwd.join(typed), true);
+        let (worktree, name) = self.locate(&real, typed)?;
+        if real.is_dir() || typed.ends_with('/') || (typed.contains('*') && !real.exists()) {
+            return Err(Error::bad_input(format!("{} is not one file.", quote(typed)))
+                .hint("Folders and patterns are areas: name them without --file."));
+        }
+        Ok(worktree.file(&name))
+    }
+
+    /// Reads a typed path or pattern. Whatever names something that exists is taken literally.
+    pub(crate) fn scope(&self, typed: &str) -> Result<Scope> {
+        let bad =
+            |error: pattern::Error| Error::bad_input(format!("{} is not a valid pattern: {error}.", quote(typed)));
+        if typed.is_empty() || typed.len() > pattern::MAX_LENGTH {
+            return Err(bad(if typed.is_empty() { pattern::Error::Empty } else { pattern::Error::TooLong }));
+        }
+        let start = if typed.starts_with('/') { Path::new("/") } else { &self.cwd };
+        let (head, rest) = literal_head(start, typed, true).map_err(bad)?;
+        let (worktree, folder) = self.locate(&head, typed)?;
+        let subject = [folder.as_str(), rest.trim_end_matches('/')].join("/").trim_matches('/').to_owned();
+
+        let mut globs = Vec::new();
+        for alternative in if rest.is_empty() { vec![String::new()] } else { pattern::expand(rest).map_err(bad)? } {
+            let (real, wild) = literal_head(&head, &alternative, false).map_err(bad)?;
+            let name = worktree.relative(&real).ok_or_else(|| outside(typed))?;
+            let name = worktree.fold(&name);
+            if !wild.is_empty() {
+                let below = if wild.ends_with('/') && !wild.ends_with("**/") { "**" } else { "" };
+                globs.push(Glob::parse(&name, &format!("{}{below}", worktree.fold(wild))).map_err(bad)?);
+                continue;
+            }
+            let is_folder = real.metadata().map(|entry| entry.is_dir()).ok().or(typed.ends_with('/').then_some(true));
+            let has_dot = name.rsplit('/').next().is_some_and(|last| last.contains('.'));
+            globs.extend((is_folder != Some(true)).then(|| Glob::literal(&name)));
+            globs.extend(is_folder.unwrap_or(!has_dot).then(|| Glob::subtree(&name)));
+        }
+        let subject = if subject.is_empty() { ".".to_owned() } else { subject };
+        Ok(Scope { worktree: worktree.key, subject, pattern: globs.into_iter().collect() })
+    }
+
+    /// Whether `typed` is a word that names nothing on disk and does not look like a path either.
+    pub(crate) fn is_bare_word(&self, typed: &str) -> bool {
+        !typed.contains(['/', '.', '*', '?', '[', '{']) && self.cwd.join(typed).symlink_metadata().is_err()
+    }
+
+    /// The worktree of this repository that holds a real path, and the path's name in it.
+    pub(crate) fn locate(&self, real: &Path, typed: &str) -> Result<(Worktree, String)> {
+        let workspace = self.around(real).filter(|found| found.store_dir == self.store_dir);
+        let located = workspace.and_then(|found| found.worktree).and_then(|own| Some((own.relative(real)?, own)));
+        match located {
+            Some((name, worktree)) => Ok((worktree, name)),
+            None => self.require_worktree().and(Err(outside(typed))),
+        }
+    }
+}
+
+fn outside(typed: &str) -> Error {
+    Error::bad_input(format!("{} is outside this repository's worktrees.", quote(typed)))
+}
+
+/// Follows `text` from `start` for as long as its segments are plain or exist. Returns that real path and the rest.
+fn literal_head<'a>(start: &Path, text: &'a str, braces: bool) -> Result<(PathBuf, &'a str), pattern::Error> {
+    let mut head = start.to_owned();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (segment, after) = rest.split_once('/').unwrap_or((rest, ""));
+        // A stray file named `*` must not shrink a claim to itself.
+        let exists = !matches!(segment, "*" | "**") && head.join(segment).symlink_metadata().is_ok();
+        let name = match segment {
+            _ if exists => Some(segment.to_owned()),
+            _ if braces && segment.contains('{') => None,
+            _ => pattern::plain_name(segment)?,
+        };
+        let Some(name) = name else { break };
+        head.push(name);
+        rest = after;
+    }
+    Ok((real_path(&head, true), rest))
+}

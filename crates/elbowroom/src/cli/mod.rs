@@ -1,0 +1,105 @@
+//! The command line: a file for each command.
+
+mod activity;
+mod check;
+mod claim;
+mod config;
+mod context;
+mod done;
+mod gc;
+mod integrity;
+mod intent;
+mod log;
+mod owners;
+mod preflight;
+mod release;
+mod status;
+mod subjects;
+mod usage;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use context::{Context, Exit};
+use elbowroom_engine::Result;
+
+/// Lets several coding agents share one repository without overwriting each other.
+#[derive(Parser)]
+#[command(name = "elbow", version, args_override_self = true, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Options for every command")]
+    globals: Globals,
+}
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 done or clear; 1 contention or findings; 2 bad input; 3 revision conflict; 4 store trouble.";
+
+#[derive(clap::Args, Default)]
+struct Globals {
+    /// Act as this session [default: ELBOW_SESSION, the agent's conversation, or the terminal]
+    #[arg(long, global = true, value_name = "NAME")]
+    session: Option<String>,
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// Do not cut long lists short
+    #[arg(long, global = true)]
+    full: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Status(status::Args),
+    Intent(intent::Args),
+    Claim(claim::Args),
+    #[command(visible_alias = "unclaim")]
+    Release(release::Args),
+    Check(check::Args),
+    Preflight(preflight::Args),
+    Done(done::Args),
+    Owners(owners::Args),
+    Activity(activity::Args),
+    Log(log::Args),
+    Config(config::Args),
+    Integrity(integrity::Args),
+    Gc(gc::Args),
+    /// Answer a client's hook: read its payload on standard input. Always exits 0
+    Hook {
+        /// claude or codex
+        client: OsString,
+    },
+}
+
+pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
+    let words: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    let outcome = match Cli::try_parse_from([OsString::from("elbow")].iter().chain(arguments)) {
+        Ok(cli) => Context::new(cli.globals, words).and_then(|context| cli.command.run(&context)),
+        Err(error) => usage::explain(&error, &words),
+    };
+    outcome.unwrap_or_else(|error| context::report_error(&error, json)).into()
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Status(args) => args.run(context),
+            Self::Intent(args) => args.run(context),
+            Self::Claim(args) => args.run(context),
+            Self::Release(args) => args.run(context),
+            Self::Check(args) => args.run(context),
+            Self::Preflight(args) => args.run(context),
+            Self::Done(args) => args.run(context),
+            Self::Owners(args) => args.run(context),
+            Self::Activity(args) => args.run(context),
+            Self::Log(args) => args.run(context),
+            Self::Config(args) => args.run(context),
+            Self::Integrity(args) => args.run(context),
+            Self::Gc(args) => args.run(context),
+            Self::Hook { client } => crate::hook::run(&[client]),
+        }
+    }
+}

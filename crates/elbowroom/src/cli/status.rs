@@ -1,0 +1,25 @@
+use elbowroom_engine::Result;
+use elbowroom_engine::status::{GetStatus, Status};
+use serde::Serialize;
+
+use super::{Context, Exit};
+use crate::hook::Failure;
+
+/// Show who is here and what they hold
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    status: Status,
+    hook_failure: Option<Failure>,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let hook_failure = Failure::recent(&context.engine()?.workspace.store_dir, (context.clock)());
+        let report = Report { status: context.run(GetStatus)?, hook_failure };
+        context.report(&report, |page, report| page.status(&report.status, report.hook_failure.as_ref()))
+    }
+}

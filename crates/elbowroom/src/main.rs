@@ -1,0 +1,20 @@
+//! `elbow`: the surfaces. They translate to and from the engine's requests, and hold no rules.
+
+mod cli;
+mod environment;
+mod hook;
+mod render;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+    match arguments.as_slice() {
+        // Hooks run around every tool call, so they skip the argument parser. They must also never exit 2.
+        [command, rest @ ..] if command == "hook" && !rest.iter().any(|word| word == "--help" || word == "-h") => {
+            hook::run(rest)
+        }
+        _ => cli::run(&arguments),
+    }
+}

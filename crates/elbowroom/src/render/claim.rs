@@ -1,0 +1,135 @@
+//! Replies about taking, giving up and listing claims.
+
+use elbowroom_engine::Time;
+use elbowroom_engine::claim::{Claim, Kind, Lapse, Owners, Released, Taken};
+use elbowroom_engine::session::{Finished, State, Who};
+
+use super::Page;
+use super::words::{self, count, name, quoted};
+
+impl Page {
+    pub(crate) fn taken(&mut self, taken: &Taken, forced: bool) {
+        if taken.claims.is_empty() {
+            self.list(&taken.held_by_others, Self::held);
+            let force = if forced { " --force never takes a live claim." } else { "" };
+            self.line(format!(
+                "Nothing was claimed.{force} Do other work, or queue with --wait 5m; use --steal only if the user agrees."
+            ));
+            return;
+        }
+        self.list(&taken.claims, |page, claim| {
+            let lasts = match claim.while_active {
+                true => "for as long as you are active".to_owned(),
+                false => format!("for {}", page.left(claim.expires_at)),
+            };
+            format!("Claimed {} {lasts}.", subject(claim))
+        });
+        let worth_telling: Vec<&Claim> = taken.taken_over.iter().filter(|old| old.live || old.is_stale()).collect();
+        self.list(&worth_telling, |page, old| {
+            let state = match old.lapse {
+                Some(lapse) => format!("whose claim {}", page.lapsed(lapse, old.expires_at)),
+                None => "who will be told".to_owned(),
+            };
+            format!("Took over {} from {}, {state}.", subject(old), name(&old.holder.name))
+        });
+        self.overlaps(&taken.assessment);
+        if taken.assessment.tier.is_contended() {
+            self.line("Your claim is recorded too. Prefer other work; go on if the overlap is plainly harmless; if blocked, ask the user.");
+        }
+    }
+
+    pub(crate) fn released(&mut self, released: &Released) {
+        if !released.held_by_others.is_empty() {
+            self.list(&released.held_by_others, Self::held);
+            self.line(
+                "Nothing was released. Ending another's live claim takes --steal; use it only if the user agrees.",
+            );
+            return;
+        }
+        self.list(&released.released, |_, claim| {
+            format!("Released {} ({}).", subject(claim), name(&claim.holder.name))
+        });
+        self.list(&released.not_held, |_, subject| format!("Nobody holds {}.", name(subject)));
+        self.list(&released.still_held, |_, claim| format!("You still hold {}.", subject(claim)));
+        if released.released.is_empty() && released.not_held.is_empty() {
+            self.line("There was nothing to release.");
+        }
+    }
+
+    pub(crate) fn finished(&mut self, finished: &Finished) {
+        self.line(format!(
+            "{} has ended; {} released.",
+            name(&finished.who.name),
+            count(finished.released.len(), "claim")
+        ));
+    }
+
+    pub(crate) fn intent(&mut self, who: &Who) {
+        self.line(format!("Others now see {}: {}", name(&who.name), quoted(who.intent.as_deref().unwrap_or_default())));
+    }
+
+    pub(crate) fn owners(&mut self, owners: &Owners) {
+        if owners.quiescent {
+            self.line("No live claims.");
+        }
+        self.claims(&owners.claims);
+    }
+
+    pub(super) fn claims(&mut self, claims: &[Claim]) {
+        self.table(claims, |page, claim| {
+            let state = match claim.lapse {
+                Some(lapse) => format!("stale: {}", page.lapsed(lapse, claim.expires_at)),
+                None if claim.while_active => "while active".to_owned(),
+                None => format!("{} left", page.left(claim.expires_at)),
+            };
+            let elsewhere = claim.kind.is_paths() && claim.worktree != ".";
+            [
+                claim.kind.as_ref().to_owned(),
+                if claim.kind == Kind::Repo { String::new() } else { name(&claim.subject) },
+                name(&claim.holder.name),
+                state,
+                if elsewhere { format!("in {}", words::worktree(&claim.worktree)) } else { String::new() },
+                claim.reason.as_deref().map(quoted).unwrap_or_default(),
+            ]
+        });
+    }
+
+    fn held(&self, claim: &Claim) -> String {
+        let lasts = match claim.while_active {
+            true => "while it is active".to_owned(),
+            false => format!("for another {}", self.left(claim.expires_at)),
+        };
+        let (holder, about) = (name(&claim.holder.name), self.about(&claim.holder, claim.reason.as_deref()));
+        format!("{holder} claimed {} {} and holds it {lasts} {about}.", subject(claim), self.ago(claim.claimed_at))
+    }
+
+    /// What is needed to size up a holder: why it is there, and whether it still is.
+    pub(super) fn about(&self, holder: &Who, reason: Option<&str>) -> String {
+        let intent = holder.intent.as_deref().filter(|intent| Some(*intent) != reason);
+        let intent =
+            intent.map(|intent| format!("{}{}", if reason.is_some() { "working on " } else { "" }, quoted(intent)));
+        let parts: Vec<String> = reason.map(quoted).into_iter().chain(intent).chain([self.presence(holder)]).collect();
+        format!("({})", parts.join("; "))
+    }
+
+    pub(super) fn presence(&self, who: &Who) -> String {
+        match who.session_state {
+            State::Active => format!("active {}", self.ago(who.active_at)),
+            State::Quiet => format!("quiet, last active {}", self.ago(who.active_at)),
+            State::Ended => "ended".to_owned(),
+        }
+    }
+
+    pub(super) fn lapsed(&self, lapse: Lapse, at: Option<Time>) -> String {
+        match lapse {
+            Lapse::Expired | Lapse::Unreadable => format!("expired {}", self.ago(at)),
+            Lapse::SessionQuiet => format!("lapsed {}, when its session went quiet", self.ago(at)),
+            Lapse::SessionEnded => "ended with its session".to_owned(),
+            Lapse::ProcessGone => "ended with its process".to_owned(),
+        }
+    }
+}
+
+fn subject(claim: &Claim) -> String {
+    words::subject(claim.kind, &claim.subject)
+}

@@ -1,0 +1,78 @@
+//! Replies about who else is on some paths.
+
+use elbowroom_engine::check::Preflighted;
+use elbowroom_engine::claim::Kind;
+use elbowroom_engine::overlap::{Assessment, Overlap, Tier};
+
+use super::Page;
+use super::words::{self, count, name, quoted};
+
+pub(super) const ROUTINE: &str =
+    "Prefer other work; go on if the overlap is plainly harmless; if blocked, ask the user.";
+
+impl Page {
+    pub(crate) fn checked(&mut self, assessment: &Assessment) {
+        self.overlaps(assessment);
+        self.line(match assessment.tier {
+            Tier::Clear if assessment.overlaps.is_empty() => "Clear: nobody else is there.".to_owned(),
+            Tier::Clear => "Clear in this worktree. Go ahead, and expect to merge later.".to_owned(),
+            Tier::Stale => "Stale: only lapsed claims. Go ahead.".to_owned(),
+            Tier::Soft => format!("Soft overlap. {ROUTINE}"),
+            Tier::Hard => format!("Hard overlap. {ROUTINE}"),
+        });
+    }
+
+    pub(crate) fn preflighted(&mut self, result: &Preflighted) {
+        self.overlaps(&result.assessment);
+        let (paths, tier) = (count(result.paths.len(), "path"), result.assessment.tier);
+        self.line(match result.passed {
+            true => format!("Preflight passed: {paths}, {}.", tier.as_ref()),
+            false => format!(
+                "Preflight failed: {paths}, {} overlap. Do not wait and retry: leave those paths out, or ask the user.",
+                tier.as_ref()
+            ),
+        });
+    }
+
+    pub(super) fn overlaps(&mut self, assessment: &Assessment) {
+        self.list(&assessment.overlaps, Self::overlap);
+        for events in assessment.recent_activity.chunk_by(|a, b| a.session == b.session) {
+            let deeds = events.iter().map(|event| {
+                let summary = Some(&event.summary).filter(|summary| !summary.is_empty()).map(|summary| quoted(summary));
+                let parts =
+                    [Some(name(&event.kind)), event.path.as_deref().map(name), summary, Some(self.ago(event.at))];
+                parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+            });
+            let deeds = deeds.collect::<Vec<_>>().join("; ");
+            self.line(format!("Lately, {}: {deeds}.", name(events[0].name.as_deref().unwrap_or_default())));
+        }
+    }
+
+    pub(super) fn overlap(&self, overlap: &Overlap) -> String {
+        let (target, pattern) = (name(&overlap.target), name(&overlap.pattern));
+        let meets = match (overlap.target == overlap.pattern, overlap.example == overlap.target) {
+            (true, _) => format!("{target} was"),
+            (false, true) => format!("{target} is inside {pattern},"),
+            (false, false) if overlap.example == overlap.pattern => format!("{target} covers {pattern},"),
+            (false, false) => format!("{target} meets {pattern} at {},", name(&overlap.example)),
+        };
+        let verb = match overlap.kind {
+            None => "edited",
+            Some(Kind::File) if overlap.automatic => "leased for editing",
+            Some(Kind::File) => "leased",
+            Some(_) => "claimed",
+        };
+        let (holder, since) = (name(&overlap.holder.name), self.ago(overlap.since));
+        let place =
+            if overlap.same_worktree { String::new() } else { format!(" in {}", words::worktree(&overlap.worktree)) };
+        match overlap.lapse {
+            Some(lapse) => {
+                format!("{meets} {verb} by {holder}; that claim {}.", self.lapsed(lapse, overlap.expires_at))
+            }
+            None => format!(
+                "{meets} {verb} by {holder}{place} {since} {}.",
+                self.about(&overlap.holder, overlap.reason.as_deref())
+            ),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The whole picture.
+
+use elbowroom_engine::status::Status;
+
+use super::Page;
+use super::words::{self, count, name, plain, quoted};
+use crate::hook::Failure;
+
+impl Page {
+    pub(crate) fn status(&mut self, status: &Status, failure: Option<&Failure>) {
+        let (sessions, claims) = (count(status.sessions.len(), "session"), count(status.claims.len(), "live claim"));
+        self.line(format!("{sessions}, {claims}. Mode: {}.", status.mode));
+        if !status.sessions.is_empty() {
+            self.line("\nSessions");
+        }
+        self.table(&status.sessions, |page, session| {
+            let you = if status.you.as_ref() == Some(&session.who.session) { " (you)" } else { "" };
+            let elsewhere = session.worktree != status.worktree;
+            [
+                name(&session.who.name) + you,
+                page.presence(&session.who),
+                if elsewhere { format!("in {}", words::worktree(&session.worktree)) } else { String::new() },
+                session.who.intent.as_deref().map(quoted).unwrap_or_default(),
+            ]
+        });
+        if !status.claims.is_empty() {
+            self.line("\nClaims");
+        }
+        self.claims(&status.claims);
+        if !status.stale.is_empty() {
+            let stale = count(status.stale.len(), "stale claim");
+            self.line(format!("\n{stale}, in nobody's way: see `elbow owners --stale`, or clear with `elbow gc`."));
+        }
+        if let Some(failure) = failure {
+            let (when, why) = (self.ago(Some(failure.at)), plain(&failure.message));
+            self.line(format!("\nA hook failed {when}, and its call ran unchecked: {why}"));
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! A scratch repository with its own home and clock, and scripted agents that act in it through the real hooks.
+#![allow(dead_code, unreachable_pub, unused_imports, reason = "each test binary uses a part of this")]
+
+mod agent;
+
+use std::cell::Cell;
+use std::fs;
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+
+pub use agent::{Agent, Heard};
+use elbowroom_engine::Time;
+use serde_json::Value;
+
+pub const ELBOW: &str = env!("CARGO_BIN_EXE_elbow");
+
+pub struct Lab {
+    /// Holds the repository and the home folder.
+    pub dir: PathBuf,
+    pub repo: PathBuf,
+    pub home: PathBuf,
+    now: Cell<Time>,
+    _guard: tempfile::TempDir,
+}
+
+/// How a command ended.
+#[derive(Debug, Clone)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Lab {
+    /// A repository with `a`, `b`, `src/a.mjs` and `src/auth/login.ts` committed on `main`.
+    pub fn new() -> Self {
+        let lab = Self::empty();
+        for file in ["a", "b", "src/a.mjs", "src/auth/login.ts"] {
+            lab.write(file, "one\ntwo\nthree\n");
+        }
+        lab.sh("git init -q && git add . && git commit -qm start");
+        lab
+    }
+
+    /// An empty folder that is not in git.
+    pub fn empty() -> Self {
+        let guard = tempfile::tempdir().unwrap();
+        let dir = guard.path().canonicalize().unwrap();
+        let (repo, home) = (dir.join("repo"), dir.join("home"));
+        fs::create_dir(&repo).unwrap();
+        fs::create_dir(&home).unwrap();
+        let config = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
+                      [protocol \"file\"]\nallow = always\n[maintenance]\nauto = false\n";
+        fs::write(home.join(".gitconfig"), config).unwrap();
+        Self { dir, repo, home, now: Cell::new("2027-01-02T12:00:00Z".parse().unwrap()), _guard: guard }
+    }
+
+    pub fn advance(&self, span: &str) {
+        self.now.set(self.now.get() + span.parse().unwrap());
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.repo.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.repo.join(path)).unwrap()
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.repo.join(".git/elbow")
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.store().join("elbow.db")).unwrap()
+    }
+
+    /// A command in the repository, with a cleared environment and `elbow` on its path.
+    pub fn command(&self, program: &str) -> Command {
+        let path = format!("{}:{}", Path::new(ELBOW).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new(program);
+        command.current_dir(&self.repo).env_clear().env("PATH", path).env("HOME", &self.home);
+        command.env("GIT_CONFIG_NOSYSTEM", "1").env("ELBOW_NOW", self.now.get().to_string());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // SAFETY: setsid is async-signal-safe. It sheds the terminal, which would otherwise be an identity.
+        #[expect(unsafe_code)]
+        unsafe {
+            command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?))
+        };
+        command
+    }
+
+    /// `elbow` with the words of `line`, split as a shell would.
+    pub fn elbow_command(&self, line: &str) -> Command {
+        let mut command = self.command(ELBOW);
+        command.args(shlex::split(line).unwrap());
+        command
+    }
+
+    /// Runs `elbow` with no identity.
+    pub fn elbow(&self, line: &str) -> Ran {
+        Ran::of(&mut self.elbow_command(line))
+    }
+
+    /// Runs `elbow` as a named session.
+    pub fn run(&self, session: &str, line: &str) -> Ran {
+        Ran::of(self.elbow_command(line).env("ELBOW_SESSION", session))
+    }
+
+    /// Runs a script as a person would, with no hook.
+    pub fn try_sh(&self, script: &str) -> Ran {
+        Ran::of(self.command("bash").args(["-c", script]))
+    }
+
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        self.try_sh(script).exits(0).out
+    }
+
+    /// The tier that a bystander is given for `path`.
+    #[track_caller]
+    pub fn tier(&self, path: &str) -> String {
+        self.elbow(&format!("check --json {path}")).json()["tier"].as_str().unwrap().to_owned()
+    }
+
+    /// The live claims, as `kind subject session`.
+    pub fn claims(&self) -> Vec<String> {
+        self.elbow("owners --json").exits(0).rows("claims", &["kind", "subject", "session"])
+    }
+
+    /// Every row of the store, for showing that nothing was written.
+    pub fn dump(&self) -> String {
+        let database = self.database();
+        let mut tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
+        let rows = |table: rusqlite::Result<String>| {
+            let mut query = database.prepare(&format!("SELECT * FROM {}", table.unwrap())).unwrap();
+            query.query_map([], |row| Ok(format!("{row:?}\n"))).unwrap().map(Result::unwrap).collect::<String>()
+        };
+        tables.query_map([], |row| row.get(0)).unwrap().map(rows).collect()
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    pub fn with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Self {
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        // A command that refuses its input may stop reading it.
+        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+        child.wait_with_output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.out.contains(text) || self.err.contains(text), "{text:?} is not in {self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error} in {self:#?}"))
+    }
+
+    /// Some fields of each entry of a JSON list, joined by spaces.
+    #[track_caller]
+    pub fn rows(&self, list: &str, fields: &[&str]) -> Vec<String> {
+        let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let row = |entry: &Value| fields.iter().map(|field| shown(&entry[field])).collect::<Vec<_>>().join(" ");
+        self.json()[list].as_array().unwrap_or_else(|| panic!("no {list} in {self:#?}")).iter().map(row).collect()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+    }
+}
+
+/// A process that stands for a client, and lives until it is dropped.
+pub struct Standin(Child);
+
+impl Standin {
+    pub fn start() -> Self {
+        Self(Command::new("cat").stdin(Stdio::piped()).spawn().unwrap())
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.0.id()
+    }
+}
+
+impl Drop for Standin {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
