@@ -11,7 +11,7 @@ use crate::config::Mode;
 use crate::engine::Tx;
 use crate::notice::{self, Notice};
 use crate::session::{Beat, Conversation, HookBeat, Session, State, shell_record};
-use crate::workspace::{Scope, real_path};
+use crate::workspace::{MAX_PATH, Scope, real_path};
 use crate::{Caller, Engine, Request, Result, Workspace, claim, status, text};
 
 /// One event from a client's hook.
@@ -69,6 +69,10 @@ pub enum Denial {
 }
 
 impl Hook {
+    pub fn new(conversation: Conversation, event: Event) -> Self {
+        Self { conversation, started_under: None, pid: None, shared_process: false, mode: None, call: None, event }
+    }
+
     /// The caller whose session this event belongs to.
     pub fn caller(&self) -> Caller {
         Caller { conversations: vec![self.conversation.clone()], ..Caller::default() }
@@ -111,11 +115,15 @@ impl Hook {
 }
 
 impl Event {
-    fn edited(&self) -> &[PathBuf] {
-        match self {
-            Self::BeforeTool(Tool::Edit(paths)) | Self::AfterTool { tool: Tool::Edit(paths), .. } => paths,
+    /// The paths being edited, less those that no system call would take.
+    fn edited(&self) -> impl Iterator<Item = &PathBuf> {
+        let paths = match self {
+            Self::BeforeTool(Tool::Edit(paths)) | Self::AfterTool { tool: Tool::Edit(paths), .. } => &paths[..],
             _ => &[],
-        }
+        };
+        paths
+            .iter()
+            .filter(|path| path.as_os_str().len() <= MAX_PATH && !path.as_os_str().as_encoded_bytes().contains(&0))
     }
 }
 
@@ -127,8 +135,11 @@ impl Request for Hook {
             return Ok(Verdict::default());
         }
         let mut identity = self.conversation.identity()?;
-        let files: Vec<Scope> = (self.event.edited().iter())
+        let files: Vec<Scope> = self
+            .event
+            .edited()
             .filter_map(|path| engine.workspace.locate(&real_path(path, true), "").ok())
+            .filter(|(_, name)| !name.is_empty())
             .map(|(worktree, name)| worktree.file(&name))
             .collect();
 

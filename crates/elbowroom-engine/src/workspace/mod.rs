@@ -11,6 +11,9 @@ pub(crate) use scope::Scope;
 
 use crate::{Code, Error, Result};
 
+/// Linux's own limit.
+pub(crate) const MAX_PATH: usize = 4096;
+
 /// Marks the root of a folder outside git, and holds its store.
 const PLAIN_MARKER: &str = ".elbow";
 
@@ -46,6 +49,9 @@ struct Found {
 impl Workspace {
     /// Finds the repository around the absolute path `dir`, which need not exist.
     pub fn discover(dir: &Path, store_override: Option<&Path>) -> Result<Self> {
+        if dir.as_os_str().len() > MAX_PATH {
+            return Err(Error::bad_input(format!("The folder's path is longer than {MAX_PATH} bytes.")));
+        }
         let cwd = real_path(dir, true);
         let store_override = store_override.map(|store| real_path(store, true));
         let nothing = || store_override.as_ref().map(|_| Found { root: None, git_dir: None, common_dir: None });

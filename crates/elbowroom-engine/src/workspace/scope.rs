@@ -4,12 +4,9 @@ use std::path::{Path, PathBuf};
 
 use elbowroom_pattern::{self as pattern, Glob, Pattern};
 
-use super::{Workspace, Worktree, real_path};
+use super::{MAX_PATH, Workspace, Worktree, real_path};
 use crate::text::quote;
 use crate::{Error, Result};
-
-/// Linux's own limit.
-const MAX_PATH: usize = 4096;
 
 /// Some paths of one worktree.
 #[derive(Debug, Clone)]

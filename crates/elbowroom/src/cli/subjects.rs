@@ -3,6 +3,7 @@
 use elbowroom_engine::claim::Subjects;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(super) struct Args {
     /// Areas: paths, or quoted patterns such as 'src/auth/**'
     #[arg(value_name = "PATTERN")]

@@ -77,15 +77,8 @@ impl Payload {
             _ => return Ok(None),
         };
         let (agent, id, subagent) = (agent.to_owned(), self.session_id.clone(), self.agent_id.clone());
-        Ok(Some(Hook {
-            conversation: Conversation { agent, id, subagent, marks_subagents },
-            started_under: None,
-            pid: None,
-            shared_process: false,
-            mode: None,
-            call: self.parent_tool_use_id.clone().or_else(|| self.tool_use_id.clone()),
-            event,
-        }))
+        let call = self.parent_tool_use_id.clone().or_else(|| self.tool_use_id.clone());
+        Ok(Some(Hook { call, ..Hook::new(Conversation { agent, id, subagent, marks_subagents }, event) }))
     }
 
     pub(super) fn reply(&self, context: Option<&str>, denial: Option<&str>) -> serde_json::Value {

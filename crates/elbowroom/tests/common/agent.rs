@@ -30,7 +30,14 @@ pub struct Heard {
 
 impl Lab {
     pub fn claude(&self, id: &str) -> Agent<'_> {
-        Agent { lab: self, client: "claude", id: id.to_owned(), subagent: None, cwd: self.repo.clone(), env: Vec::new() }
+        Agent {
+            lab: self,
+            client: "claude",
+            id: id.to_owned(),
+            subagent: None,
+            cwd: self.repo.clone(),
+            env: Vec::new(),
+        }
     }
 
     pub fn codex(&self, id: &str) -> Agent<'_> {
@@ -87,7 +94,9 @@ impl Agent<'_> {
     /// A call of this client's tool for changing part of a file.
     pub fn edit_call(&self, path: &str) -> Value {
         match self.client {
-            "claude" => Self::call("Edit", json!({ "file_path": self.cwd.join(path), "old_string": "x", "new_string": "y" })),
+            "claude" => {
+                Self::call("Edit", json!({ "file_path": self.cwd.join(path), "old_string": "x", "new_string": "y" }))
+            }
             _ => Self::patch_call(&format!("*** Update File: {path}\n@@\n-x\n+y")),
         }
     }
@@ -135,7 +144,9 @@ impl Agent<'_> {
         command.args(["-c", script]).current_dir(&self.cwd).envs(self.env.iter().cloned());
         match self.client {
             "claude" => command.env("CLAUDE_CODE_SESSION_ID", &self.id),
-            _ => command.env("CODEX_SESSION_ID", &self.id).env("CODEX_THREAD_ID", self.subagent.as_ref().unwrap_or(&self.id)),
+            _ => command
+                .env("CODEX_SESSION_ID", &self.id)
+                .env("CODEX_THREAD_ID", self.subagent.as_ref().unwrap_or(&self.id)),
         };
         command
     }

@@ -1,0 +1,14 @@
+//! Sessions, claims and edit hooks, through the real binary.
+
+mod bad_input;
+mod claims;
+#[path = "../common/mod.rs"]
+mod common;
+mod fail_open;
+mod hooks;
+mod identity;
+mod layouts;
+mod preflight;
+mod races;
+mod reports;
+mod store;
