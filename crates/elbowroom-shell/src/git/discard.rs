@@ -48,6 +48,7 @@ pub(super) fn restore(shell: &mut Shell, options: &Options) -> Outcome {
             return Outcome::failed();
         };
         let (index, worktree) = (options.has("staged"), options.has("worktree") || !options.has("staged"));
+        repo.shell.repos.dirtied_files |= source.is_some();
         if let Some(source) = source.filter(|_| worktree) {
             take_from(repo.shell, source);
         }
@@ -82,12 +83,14 @@ pub(super) fn revision_and_paths<'o>(shell: &Shell, options: &'o Options) -> (Op
 
 /// Whether a word that is no revision now may be one after the line's earlier commands, such as a fetch.
 pub(super) fn may_become_revision(shell: &Shell, word: &Text) -> bool {
-    (shell.forecast.opaque || shell.forecast.side_effects)
+    (shell.forecast.opaque || shell.repos.changed_refs)
         && shell.path(word).is_some_and(|path| !shell.disk.exists(&path))
         && word.known().is_some_and(|word| !wildcard::has_wildcards(word) && !word.starts_with(':'))
 }
 
 pub(super) fn reset(shell: &mut Shell, options: &Options) -> Outcome {
+    shell.repos.dirtied_files |=
+        options.operands.first().is_some_and(|first| !first.known().is_some_and(repo::is_head));
     if options.has("soft") {
         shell.forecast.runs_git = true;
         return Outcome::done();

@@ -79,8 +79,7 @@ pub(super) fn status(shell: &mut Shell, options: &Options) -> Outcome {
     let is_short = options.has_any(&["short", "porcelain"]) && !options.has("untracked-files");
     let nothing = |repo: &mut Repo| {
         let is_dirty = |entry: &Entry| entry.has_tracked_changes() || entry.untracked;
-        let is_clean = !repo.state.entries.iter().any(is_dirty) && repo.shell.written.is_empty();
-        (is_clean && !repo.shell.disk_is_stale()).then(Vec::new)
+        (!repo.state.entries.iter().any(is_dirty) && !repo.may_have_unlisted()).then(Vec::new)
     };
     if is_short { listing(shell, options, nothing, '\n') } else { Outcome::done() }
 }

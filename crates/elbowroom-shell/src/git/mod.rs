@@ -43,7 +43,7 @@ fn rule(name: &str) -> Option<Rule> {
         "reflog" => Reader(inspect::HISTORY, refs::reflog),
         "symbolic-ref" => Reader("d|delete! m=", refs::symbolic_ref),
         "submodule" => Reader("", refs::submodule),
-        "fetch" => Reader("upload-pack=! u|update-head-ok!", |shell, _| shell.side_effect()),
+        "fetch" => Reader("upload-pack=! u|update-head-ok!", |shell, _| refs::change(shell)),
         "hash-object" | "write-tree" | "commit-tree" | "merge-tree" | "notes" | "gc" | "prune" | "repack" => SideEffect,
 
         "add" | "stage" => Writer(stage::ADD, stage::add),

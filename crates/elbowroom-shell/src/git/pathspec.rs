@@ -1,6 +1,6 @@
 //! Which dirty files a list of pathspecs selects.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::repo::Repo;
 use crate::options::Options;
@@ -82,13 +82,19 @@ impl Repo<'_, '_> {
             included[index] = false;
         }
         let selected: Vec<usize> = (0..included.len()).filter(|&index| included[index]).collect();
-        let is_missing = |path: &String| match needs {
-            Needs::Nothing => false,
-            Needs::Files => !self.shell.disk.exists(&self.root.join(path)) && !self.is_tracked(path),
-            Needs::Tracked => !self.is_tracked(path),
+        let is_missing = |path: &String| {
+            let absolute = self.root.join(path);
+            let is_written = |written: &PathBuf| {
+                self.shell.spend(limits::cost::WORD);
+                self.relative(written).is_some_and(|written| {
+                    Path::new(&written).starts_with(path) || Path::new(path).starts_with(&written)
+                })
+            };
+            let is_there = needs == Needs::Files && self.shell.disk.exists(&absolute);
+            !is_there && !self.shell.written.iter().any(is_written) && !self.is_tracked(path)
         };
-        // After other commands, the file may be there by now.
-        let is_decisive = !selected.is_empty() && !self.shell.disk_is_stale() && self.shell.written.is_empty();
+        // After an opaque command, the file may be there by now.
+        let is_decisive = needs != Needs::Nothing && !selected.is_empty() && !self.shell.forecast.opaque;
         (!is_decisive || !unmatched.iter().take(TRACKED_CHECKS).any(is_missing)).then_some(selected)
     }
 

@@ -20,17 +20,22 @@ fn lists(options: &Options) -> bool {
     !options.unrecognised && (options.operands.is_empty() || options.has_any(&FILTERS))
 }
 
+pub(super) fn change(shell: &mut Shell) -> Outcome {
+    shell.repos.changed_refs = true;
+    shell.side_effect()
+}
+
 pub(super) fn branch(shell: &mut Shell, options: &Options) -> Outcome {
     if !lists(options) {
         // It may rename the current branch.
         shell.forecast.runs_git = true;
-        return shell.side_effect();
+        return change(shell);
     }
     if options.has("show-current") { line(inspect::current_branch(shell)) } else { Outcome::prints(Text::Plain) }
 }
 
 pub(super) fn tag(shell: &mut Shell, options: &Options) -> Outcome {
-    if lists(options) { Outcome::prints(Text::Plain) } else { shell.side_effect() }
+    if lists(options) { Outcome::prints(Text::Plain) } else { change(shell) }
 }
 
 pub(super) fn config(shell: &mut Shell, options: &Options) -> Outcome {
@@ -44,7 +49,7 @@ pub(super) fn config(shell: &mut Shell, options: &Options) -> Outcome {
 pub(super) fn remote(shell: &mut Shell, options: &Options) -> Outcome {
     match options.operands.first().map(Text::known) {
         None | Some(Some("show" | "get-url")) => Outcome::done(),
-        _ => shell.side_effect(),
+        _ => change(shell),
     }
 }
 

@@ -15,6 +15,12 @@ pub(crate) struct Repos {
     states: HashMap<PathBuf, State>,
     /// Directories in which the line has started a repository.
     started: Vec<PathBuf>,
+    /// Git has put files back or taken them away, which the disk does not follow.
+    pub(crate) rewrote_files: bool,
+    /// Git may have made clean files dirty, by moving HEAD or taking them out of the index.
+    pub(super) dirtied_files: bool,
+    /// Branches or tags may have come or gone.
+    pub(super) changed_refs: bool,
 }
 
 #[derive(Default)]
@@ -164,6 +170,11 @@ impl Repo<'_, '_> {
             .chain(within)
     }
 
+    /// Whether the line may have made files dirty that have no entry.
+    pub(super) fn may_have_unlisted(&self) -> bool {
+        self.shell.forecast.opaque || self.shell.repos.dirtied_files || !self.shell.written.is_empty()
+    }
+
     pub(super) fn all(&self) -> Vec<usize> {
         (0..self.state.entries.len()).collect()
     }
@@ -172,6 +183,7 @@ impl Repo<'_, '_> {
     pub(super) fn affect(&mut self, selected: &[usize], effect: impl Fn(&mut Entry) -> Option<Act>) {
         for &index in selected {
             if let Some(act) = effect(&mut self.state.entries[index]) {
+                self.shell.repos.rewrote_files |= matches!(act, Act::Discard { .. } | Act::Hide);
                 self.shell.impact(self.absolute(index), act);
             }
         }

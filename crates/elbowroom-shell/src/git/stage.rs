@@ -108,6 +108,7 @@ pub(super) fn rm(shell: &mut Shell, options: &Options) -> Outcome {
         if !options.has("force") && tracked.iter().any(would_lose) {
             return Outcome::failed();
         }
+        repo.shell.repos.dirtied_files = true;
         if !options.has("cached") {
             remove_files(repo, &pathspecs, &tracked, untracked.is_empty());
         }

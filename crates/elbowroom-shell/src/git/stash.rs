@@ -52,7 +52,7 @@ fn hide(repo: &mut Repo, options: &Options, pathspecs: &[Text]) -> Outcome {
         entry => entry.has_tracked_changes() || (entry.untracked && takes_untracked && !entry.path.ends_with('/')),
     });
     // With nothing to save there is no new entry, and a later `pop` takes an older one.
-    if selected.is_empty() && !repo.shell.disk_is_stale() && repo.shell.written.is_empty() {
+    if selected.is_empty() && !repo.may_have_unlisted() {
         return Outcome::done();
     }
     repo.state.stashes.push(selected.iter().map(|&index| repo.state.entries[index].clone()).collect());

@@ -98,7 +98,7 @@ pub(super) fn switch(shell: &mut Shell, options: &Options) -> Outcome {
 
 fn move_head(shell: &mut Shell, request: &Move) -> Outcome {
     let is_taken = |name: &str| repo::is_revision(shell, &format!("refs/heads/{name}"));
-    let is_unchanged = !shell.disk_is_stale() && !shell.forecast.side_effects;
+    let is_unchanged = !shell.forecast.opaque && !shell.repos.changed_refs;
     if request.must_be_new && is_unchanged && request.new_branch.and_then(Text::known).is_some_and(is_taken) {
         shell.forecast.runs_git = true;
         return Outcome::failed();

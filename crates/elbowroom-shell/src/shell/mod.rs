@@ -190,7 +190,7 @@ impl<'w> Shell<'w> {
 
     /// Whether earlier commands may have changed files in ways that the disk does not show.
     pub(crate) fn disk_is_stale(&self) -> bool {
-        self.forecast.opaque || self.forecast.runs_git || self.disk.is_unsure()
+        self.forecast.opaque || self.repos.rewrote_files || self.disk.is_unsure()
     }
 
     /// The end of a command that needs a file which is not there, unless an earlier command has made it.
