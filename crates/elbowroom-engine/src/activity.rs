@@ -155,14 +155,16 @@ impl Request for ListActivity {
             });
             let filter = "id < ?1 AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR at >= ?3)";
             let (mut events, mut more, mut before) = (Vec::new(), 0, i64::MAX);
+            let sql_does_it_all = words.is_empty() && scope.is_none();
+            let size = if sql_does_it_all { limit.min(PAGE) } else { PAGE };
             loop {
-                if events.len() == limit && words.is_empty() && scope.is_none() {
+                if events.len() == limit && sql_does_it_all {
                     let sql = format!("SELECT count(*) FROM events WHERE {filter}");
                     let rest = tx.db.one(&sql, params![before, self.kind, since], |row| row.get::<_, u32>(0))?;
                     return Ok(Activity { events, more: more + rest.unwrap_or_default() as usize });
                 }
                 let page =
-                    select(tx, &format!("{filter} ORDER BY id DESC LIMIT {PAGE}"), params![before, self.kind, since])?;
+                    select(tx, &format!("{filter} ORDER BY id DESC LIMIT {size}"), params![before, self.kind, since])?;
                 let Some(last) = page.last() else { return Ok(Activity { events, more }) };
                 before = last.id;
                 for event in page.into_iter().filter(|event| event.mentions(&words) && event.is_in(tx, scope.as_ref()))

@@ -32,8 +32,18 @@ pub enum Notice {
 }
 
 pub(crate) fn queue(tx: &Tx, session: &str, notice: &Notice) -> Result<()> {
-    let sql = "INSERT INTO notices SELECT ?1, coalesce(max(id), 0) + 1, ?2 FROM notices WHERE session = ?1";
-    tx.db.execute(sql, params![session, Json(notice)]).map(drop)
+    queue_about(tx, session, None, notice)
+}
+
+/// Queues a notice that replaces any waiting one on the same topic, and can be withdrawn by that topic.
+pub(crate) fn queue_about(tx: &Tx, session: &str, topic: Option<&str>, notice: &Notice) -> Result<()> {
+    topic.map(|topic| withdraw(tx, session, topic)).transpose()?;
+    let sql = "INSERT INTO notices SELECT ?1, coalesce(max(id), 0) + 1, ?2, ?3 FROM notices WHERE session = ?1";
+    tx.db.execute(sql, params![session, topic, Json(notice)]).map(drop)
+}
+
+pub(crate) fn withdraw(tx: &Tx, session: &str, topic: &str) -> Result<()> {
+    tx.db.execute("DELETE FROM notices WHERE session = ?1 AND topic = ?2", [session, topic]).map(drop)
 }
 
 fn pending(tx: &Tx, session: &str) -> Result<Vec<Notice>> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::claim::{Claim, Kind};
+use crate::claim::{Claim, Glance, Kind, Record, Shortlist};
 use crate::config::Mode;
 use crate::engine::Tx;
 use crate::session::{Session, State, Viewer, Who};
@@ -16,7 +16,10 @@ const BRIEFED_SESSIONS: usize = 5;
 const BRIEFED_CLAIMS: usize = 3;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct GetStatus;
+pub struct GetStatus {
+    /// The most claims to list.
+    pub limit: Option<usize>,
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Status {
@@ -28,7 +31,9 @@ pub struct Status {
     pub sessions: Vec<Presence>,
     /// Live claims.
     pub claims: Vec<Claim>,
-    pub stale: Vec<Claim>,
+    /// How many live claims the limit left out.
+    pub more: usize,
+    pub stale_count: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,32 +51,50 @@ impl Request for GetStatus {
     type Reply = Status;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Status> {
-        engine.read(|tx| status(tx, &caller.viewer(tx)?))
+        engine.read(|tx| {
+            let (mut list, mut stale_count) = (Shortlist::new(self.limit), 0);
+            let sessions = present(tx, |claim| {
+                stale_count += usize::from(claim.stale);
+                if claim.live { list.offer(tx, claim) } else { Ok(()) }
+            })?;
+            let ((claims, more), worktree) = (list.finish(), tx.workspace.worktree_key().to_owned());
+            Ok(Status {
+                mode: tx.config.mode,
+                you: caller.viewer(tx)?.id,
+                worktree,
+                sessions,
+                claims,
+                more,
+                stale_count,
+            })
+        })
     }
 }
 
-fn status(tx: &Tx, viewer: &Viewer) -> Result<Status> {
-    let (claims, mut stale): (Vec<_>, Vec<_>) = Claim::all(tx)?.into_iter().partition(|claim| claim.live);
-    stale.retain(Claim::is_stale);
-    let mut held = HashMap::new();
-    for claim in &claims {
-        *held.entry(&claim.holder.session).or_insert(0) += 1;
-    }
+/// The sessions worth showing. Counting their claims passes over every claim, which `visit` gets to see.
+fn present(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<Vec<Presence>> {
     let condition = "ended_at IS NULL AND (quiet_at > ?1 OR EXISTS (SELECT 1 FROM claims WHERE session = id))";
-    let sessions = Session::select(tx, condition, [tx.now - LATELY])?
+    let sessions = Session::select(tx, condition, [tx.now - LATELY])?;
+    let mut held: HashMap<&str, usize> = sessions.iter().map(|session| (&*session.id, 0)).collect();
+    Glance::at_all(tx, |claim| {
+        if let Some(count) = held.get_mut(claim.session) {
+            *count += usize::from(claim.live);
+        }
+        visit(claim)
+    })?;
+    let presence = |session: &Session| Presence {
+        who: session.who(),
+        parent: session.parent.clone(),
+        worktree: session.worktree.clone(),
+        started_at: session.started_at,
+        claims: held[&*session.id],
+    };
+    let matters = |session: &Session| session.quiet_at > Some(tx.now - LATELY) || held[&*session.id] > 0;
+    Ok(sessions
         .iter()
-        .filter(|session| session.state != State::Ended)
-        .filter(|session| session.quiet_at > Some(tx.now - LATELY) || held.contains_key(&session.id))
-        .map(|session| Presence {
-            who: session.who(),
-            parent: session.parent.clone(),
-            worktree: session.worktree.clone(),
-            started_at: session.started_at,
-            claims: held.get(&session.id).copied().unwrap_or(0),
-        })
-        .collect();
-    let (you, worktree) = (viewer.id.clone(), tx.workspace.worktree_key().to_owned());
-    Ok(Status { mode: tx.config.mode, you, worktree, sessions, claims, stale })
+        .filter(|session| session.state != State::Ended && matters(session))
+        .map(|session| presence(session))
+        .collect())
 }
 
 /// What a session hears as it starts. Its size does not grow with the store.
@@ -89,26 +112,30 @@ pub struct Briefing {
 
 /// `None` when the session is alone, and so should notice nothing.
 pub(crate) fn briefing(tx: &Tx, me: &Session, viewer: &Viewer) -> Result<Option<Briefing>> {
-    let status = status(tx, viewer)?;
-    let mut peers = Vec::new();
-    for other in status.sessions {
+    let (mut peers, mut stale_count) = (Vec::new(), 0);
+    let sessions = present(tx, |claim| {
+        let is_recent = claim.ends_at.is_none_or(|end| end > tx.now - LATELY);
+        stale_count += usize::from(claim.stale && is_recent && !viewer.is(claim.session));
+        Ok(())
+    })?;
+    for other in sessions {
         if (other.who.session_state == State::Active || other.claims > 0) && viewer.is_peer(tx, &other.who.session)? {
             peers.push(other);
         }
     }
-    let lapsed_lately = |claim: &&Claim| claim.expires_at.is_none_or(|end| end > tx.now - LATELY);
-    let stale_count =
-        status.stale.iter().filter(lapsed_lately).filter(|claim| !viewer.is(&claim.holder.session)).count();
     let with_claims = |peer: &Presence| {
-        let held = status.claims.iter().filter(|claim| claim.holder.session == peer.who.session);
-        (peer.clone(), held.take(BRIEFED_CLAIMS).map(|claim| (claim.kind, claim.subject.clone())).collect())
+        let first = Record::select(tx, "session = ?1 ORDER BY automatic LIMIT 16", [&peer.who.session])?;
+        let claims = first.iter().map(|record| record.judge(tx)).collect::<Result<Vec<_>>>()?;
+        let live = claims.into_iter().filter(|claim| claim.live).map(|claim| (claim.kind, claim.subject));
+        Ok((peer.clone(), live.take(BRIEFED_CLAIMS).collect()))
     };
-    Ok((!peers.is_empty() || stale_count > 0).then(|| Briefing {
+    let briefing = Briefing {
         you: me.name.clone(),
-        worktree: status.worktree.clone(),
-        peers: peers.iter().take(BRIEFED_SESSIONS).map(with_claims).collect(),
+        worktree: me.worktree.clone(),
+        peers: peers.iter().take(BRIEFED_SESSIONS).map(with_claims).collect::<Result<_>>()?,
         peer_count: peers.len(),
         claim_count: peers.iter().map(|peer| peer.claims).sum(),
         stale_count,
-    }))
+    };
+    Ok((briefing.peer_count + stale_count > 0).then_some(briefing))
 }

@@ -6,7 +6,7 @@ use super::{Claim, Kind, Lifetime, Subject};
 use crate::engine::Tx;
 use crate::process::Process;
 use crate::session::{Session, Who};
-use crate::store::{Json, Params, Row, RowResult, Word, params, readable_time};
+use crate::store::{Json, Params, Row, RowResult, Word, borrowed_text, params, readable_time};
 use crate::time::Ttl;
 use crate::{Result, Span, Time};
 
@@ -21,8 +21,35 @@ pub(crate) struct Record {
     pub(crate) process: Option<Process>,
 }
 
+/// What can be told of a claim without the cost of reading all of it.
+pub(crate) struct Glance<'a> {
+    pub(crate) kind: Kind,
+    pub(crate) session: &'a str,
+    pub(crate) live: bool,
+    /// See [`Claim::is_stale`].
+    pub(crate) stale: bool,
+    pub(crate) ends_at: Option<Time>,
+    row: &'a Row<'a>,
+}
+
+impl Glance<'_> {
+    pub(crate) fn at_all(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<()> {
+        tx.db.each("SELECT * FROM claims", [], |row| {
+            let session = borrowed_text(row, 4)?;
+            let ((lifetime, process), holder) = (Record::read_lifetime(row)?, Session::load(tx, session)?);
+            let live = lifetime.lapse(holder.as_deref(), process.as_ref(), tx.now).is_none();
+            let (kind, stale) = (row.get::<_, Word<Kind>>(1)?.0, !live && !row.get::<_, bool>(8)?);
+            visit(&Glance { kind, session, live, stale, ends_at: lifetime.ends_at(holder.as_deref()), row })
+        })
+    }
+
+    pub(crate) fn claim(&self, tx: &Tx) -> Result<Claim> {
+        Record::read(self.row)?.judge(tx)
+    }
+}
+
 impl Record {
-    fn read(row: &Row) -> RowResult<Self> {
+    fn read_lifetime(row: &Row) -> RowResult<(Lifetime, Option<Process>)> {
         let is_null = |column| row.get_ref(column).map(|value| value.as_i64_or_null() == Ok(None));
         let ttl = row.get_ref(11)?.as_i64().ok().and_then(Span::from_millis).and_then(Ttl::new);
         let lifetime = match (readable_time(row, 10)?.zip(ttl), readable_time(row, 12)?) {
@@ -31,6 +58,11 @@ impl Record {
             _ if is_null(11)? && is_null(12)? => Lifetime::WhileActive,
             _ => Lifetime::Unreadable,
         };
+        Ok((lifetime, row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0)))
+    }
+
+    fn read(row: &Row) -> RowResult<Self> {
+        let (lifetime, process) = Self::read_lifetime(row)?;
         Ok(Self {
             subject: Subject {
                 anchor: row.get(0)?,
@@ -45,7 +77,7 @@ impl Record {
             automatic: row.get(8)?,
             claimed_at: readable_time(row, 9)?,
             lifetime,
-            process: row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0),
+            process,
         })
     }
 

@@ -21,6 +21,10 @@ pub(crate) fn readable_time(row: &Row, column: usize) -> RowResult<Option<Time>>
     Ok(row.get_ref(column)?.as_i64().ok().and_then(Time::from_millis))
 }
 
+pub(crate) fn borrowed_text<'a>(row: &'a Row, column: usize) -> RowResult<&'a str> {
+    Ok(row.get_ref(column)?.as_str()?)
+}
+
 impl ToSql for Time {
     fn to_sql(&self, column: Assign) -> RowResult<()> {
         self.millis().to_sql(column)

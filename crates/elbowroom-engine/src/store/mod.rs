@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use column::{Json, Word, readable_time};
+pub(crate) use column::{Json, Word, borrowed_text, readable_time};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
 pub(crate) use rusqlite::{Params, Result as RowResult, Row, params};
 
@@ -93,6 +93,16 @@ impl Db<'_> {
         read: impl FnMut(&Row) -> RowResult<T>,
     ) -> Result<Vec<T>> {
         Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<RowResult<_>>()?)
+    }
+
+    /// Visits each row without keeping it.
+    pub(crate) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()? {
+            visit(row)?;
+        }
+        Ok(())
     }
 
     /// Reads every page, and fails if any is unsound.

@@ -4,12 +4,12 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::schema::{self, MIGRATIONS};
 use super::{FILE, Store};
@@ -33,7 +33,8 @@ impl Store {
         // This also leaves the -wal and -shm files, without which a sandbox could not even read.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         schema::upgrade(&connection, MIGRATIONS)?;
-        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        // A small cache reuses its pages, which costs less than touching fresh memory.
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64")?;
         Ok(Some(Self { connection, dir: dir.to_owned(), impatient }))
     }
 
@@ -55,13 +56,28 @@ impl Store {
 
     /// A store with nothing in it, so that reading needs no store on disk and no special case.
     pub(crate) fn empty() -> Result<Self> {
+        tune_for_short_lives();
         let connection = Connection::open_in_memory()?;
         schema::start(&connection, MIGRATIONS)?;
         Ok(Self { connection, dir: "".into(), impatient: Arc::default() })
     }
 }
 
+/// SQLite sets up pools of memory that repay a long-lived process, and that a hook only pays to touch.
+#[expect(unsafe_code, reason = "rusqlite has no wrapper for sqlite3_config")]
+fn tune_for_short_lives() {
+    static ONCE: Once = Once::new();
+    // SAFETY: the arguments have the types that SQLite documents, and this runs once, before any connection is
+    // made here. If SQLite is in use already, the calls are refused and change nothing.
+    ONCE.call_once(|| unsafe {
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0);
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_LOOKASIDE, 0, 0);
+        ffi::sqlite3_config(ffi::SQLITE_CONFIG_PAGECACHE, std::ptr::null_mut::<u8>(), 0, 0);
+    });
+}
+
 fn connect(path: &Path) -> Result<Connection> {
+    tune_for_short_lives();
     // A sandboxed agent can write the folder, and a link planted there must not lead a hook elsewhere.
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_NOFOLLOW;
     Ok(Connection::open_with_flags(path, flags)?)

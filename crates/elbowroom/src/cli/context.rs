@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::Globals;
 use crate::environment;
-use crate::render::{Page, words};
+use crate::render::{CAP, Page, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
@@ -62,6 +62,11 @@ impl Context {
         }
         let workspace = environment::workspace(&environment::current_dir()?)?;
         Ok(self.engine.get_or_init(|| Engine::new(workspace, self.clock.clone())))
+    }
+
+    /// How many entries of a list will be shown. JSON is for scripts, which get them all.
+    pub(super) fn limit(&self) -> Option<usize> {
+        (!self.full && !self.json).then_some(CAP)
     }
 
     pub(super) fn run<R: Request>(&self, request: R) -> Result<R::Reply> {

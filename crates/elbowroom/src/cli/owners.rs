@@ -14,6 +14,6 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        context.report(&context.run(ListOwners { stale: self.stale })?, Page::owners)
+        context.report(&context.run(ListOwners { stale: self.stale, limit: context.limit() })?, Page::owners)
     }
 }

@@ -19,7 +19,7 @@ struct Report {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let hook_failure = Failure::recent(&context.engine()?.workspace.store_dir, (context.clock)());
-        let report = Report { status: context.run(GetStatus)?, hook_failure };
+        let report = Report { status: context.run(GetStatus { limit: context.limit() })?, hook_failure };
         context.report(&report, |page, report| page.status(&report.status, report.hook_failure.as_ref()))
     }
 }

@@ -73,6 +73,7 @@ impl Page {
             self.line("No live claims.");
         }
         self.claims(&owners.claims);
+        self.rest(owners.more);
     }
 
     pub(super) fn claims(&mut self, claims: &[Claim]) {

@@ -11,7 +11,7 @@ pub(crate) mod words;
 use elbowroom_engine::Time;
 
 /// How many entries of a list are shown unless all are asked for.
-const CAP: usize = 20;
+pub(crate) const CAP: usize = 20;
 
 /// A reply being put into words.
 pub(crate) struct Page {

@@ -8,7 +8,8 @@ use crate::hook::Failure;
 
 impl Page {
     pub(crate) fn status(&mut self, status: &Status, failure: Option<&Failure>) {
-        let (sessions, claims) = (count(status.sessions.len(), "session"), count(status.claims.len(), "live claim"));
+        let (sessions, claims) =
+            (count(status.sessions.len(), "session"), count(status.claims.len() + status.more, "live claim"));
         self.line(format!("{sessions}, {claims}. Mode: {}.", status.mode));
         if !status.sessions.is_empty() {
             self.line("\nSessions");
@@ -27,8 +28,9 @@ impl Page {
             self.line("\nClaims");
         }
         self.claims(&status.claims);
-        if !status.stale.is_empty() {
-            let stale = count(status.stale.len(), "stale claim");
+        self.rest(status.more);
+        if status.stale_count > 0 {
+            let stale = count(status.stale_count, "stale claim");
             self.line(format!("\n{stale}, in nobody's way: see `elbow owners --stale`, or clear with `elbow gc`."));
         }
         if let Some(failure) = failure {

@@ -25,6 +25,6 @@ CREATE TABLE told (
   session TEXT, topic BIGINT, picture BIGINT, call TEXT, at BIGINT, PRIMARY KEY (session, topic)
 ) WITHOUT ROWID;
 
-CREATE TABLE notices (session TEXT, id BIGINT, body TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID;
+CREATE TABLE notices (session TEXT, id BIGINT, topic TEXT, body TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID;
 
 CREATE TABLE events (id INTEGER PRIMARY KEY, at BIGINT, session TEXT, kind TEXT, path TEXT, summary TEXT);
