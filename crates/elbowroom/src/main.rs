@@ -3,6 +3,7 @@
 mod cli;
 mod environment;
 mod hook;
+mod install;
 mod render;
 
 use std::ffi::OsString;

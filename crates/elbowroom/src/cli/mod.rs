@@ -5,8 +5,10 @@ mod check;
 mod claim;
 mod config;
 mod context;
+mod deinit;
 mod done;
 mod gc;
+mod init;
 mod integrity;
 mod intent;
 mod log;
@@ -66,6 +68,8 @@ enum Command {
     Config(config::Args),
     Integrity(integrity::Args),
     Gc(gc::Args),
+    Init(init::Args),
+    Deinit(deinit::Args),
     /// Answer a client's hook: read its payload on standard input. Always exits 0
     Hook {
         /// claude or codex
@@ -99,6 +103,8 @@ impl Command {
             Self::Config(args) => args.run(context),
             Self::Integrity(args) => args.run(context),
             Self::Gc(args) => args.run(context),
+            Self::Init(args) => args.run(context),
+            Self::Deinit(args) => args.run(context),
             Self::Hook { client } => crate::hook::run(&[client]),
         }
     }

@@ -1,0 +1,39 @@
+use clap::ValueEnum;
+use elbowroom_engine::{Code, Result, Workspace};
+
+use super::{Context, Exit};
+use crate::environment;
+use crate::install::{Client, Plan, Site};
+use crate::render::Page;
+
+/// Set up this repository's clients: hooks, sandbox access and instructions for agents
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Set up only this client; may be repeated [default: all]
+    #[arg(long = "client", value_name = "NAME")]
+    clients: Vec<Client>,
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let dir = environment::current_dir()?;
+        let workspace = match environment::workspace(&dir) {
+            Err(error) if error.code == Code::NoRepository => Workspace::discover(&dir, Some(&dir.join(".elbow"))),
+            found => found,
+        }?;
+        let clients = if self.clients.is_empty() { Client::value_variants() } else { &self.clients };
+        let mut plan = Plan::init(&Site::of(&workspace)?, clients)?;
+        plan.report.dry_run = self.dry_run;
+        if !self.dry_run {
+            if workspace.worktree.is_none() {
+                Workspace::create_plain(&dir, environment::store_override().as_deref())?;
+            }
+            context.engine()?.create_store()?;
+            plan.apply()?;
+        }
+        context.report(&plan.report, Page::installed)
+    }
+}

@@ -1,0 +1,98 @@
+//! Claude Code.
+
+use std::path::{Path, PathBuf};
+
+use super::{Client, HookFiles, Setup, Slot, is_plain_json, routine_in};
+use crate::install::entry::{Entry, Event};
+use crate::install::site::spell;
+use crate::install::{Result, Site, file};
+
+const WRITING_TOOLS: &str = "Edit|Write|MultiEdit|NotebookEdit|Bash";
+
+const EVENTS: &[Event] = &[
+    Event::new("SessionStart"),
+    Event::new("UserPromptSubmit"),
+    Event::new("PreToolUse").for_tools(WRITING_TOOLS),
+    Event::new("PostToolUse").for_tools("Edit|Write|MultiEdit|NotebookEdit|Bash|Read"),
+    Event::new("PostToolUseFailure").for_tools(WRITING_TOOLS),
+    Event::new("SubagentStart"),
+    Event::new("SubagentStop"),
+    Event::new("Stop"),
+    Event::new("SessionEnd"),
+];
+
+const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+
+pub(super) fn setup(site: &Site) -> Result<Setup> {
+    let mut setup = Setup::default();
+    let files = hook_files(site);
+    for hooks in files.chosen(site)? {
+        let text = file::read(&hooks.path)?.unwrap_or_default();
+        if !is_plain_json(text.trim_start_matches(file::BYTE_ORDER_MARK)) {
+            let path = hooks.path.display();
+            setup
+                .todo
+                .push(format!("Remove comments and trailing commas from {path}: Claude Code ignores it as it is."));
+        }
+        setup.slots.extend(with_grant(site, hooks)?);
+    }
+    if main_checkout(site).is_none() && setup.slots.iter().all(|slot| slot.path != files.user) {
+        setup.todo.push(match site.common_dir {
+            Some(_) => {
+                "Start Claude Code at the top of a worktree, and run `elbow init` again after adding one.".into()
+            }
+            None => "Start Claude Code in this folder, not below it.".into(),
+        });
+    }
+    setup.slots.push(routine_in(instruction_file(&site.root)?));
+    Ok(setup)
+}
+
+pub(super) fn possible_slots(site: &Site) -> Result<Vec<Slot>> {
+    let mut slots = Vec::from(INSTRUCTION_FILES.map(|name| routine_in(site.root.join(name))));
+    for hooks in hook_files(site).possible(site)? {
+        slots.extend(with_grant(site, hooks)?);
+    }
+    Ok(slots)
+}
+
+fn with_grant(site: &Site, hooks: Slot) -> Result<[Slot; 2]> {
+    let grant = Slot { path: hooks.path.clone(), entry: Entry::ClaudeGrant(spell(&site.store_dir)?.to_owned()) };
+    Ok([hooks, grant])
+}
+
+/// The main checkout's local settings are the only project file that loads in subdirectories and linked worktrees.
+fn hook_files(site: &Site) -> HookFiles {
+    let folders = main_checkout(site).map_or_else(|| site.worktrees.clone(), |main| vec![main.to_owned()]);
+    HookFiles {
+        client: Client::Claude,
+        events: EVENTS,
+        project: folders.iter().map(|folder| folder.join(".claude/settings.local.json")).collect(),
+        user: site.user_folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
+    }
+}
+
+/// As Claude Code sees it: the folder around a git directory named `.git`, even a bare one.
+fn main_checkout(site: &Site) -> Option<&Path> {
+    site.common_dir.as_deref().filter(|dir| dir.ends_with(".git"))?.parent()
+}
+
+/// Claude Code reads AGENTS.md only if it finds no file of its own, so making one could hide the user's instructions.
+fn instruction_file(root: &Path) -> Result<PathBuf> {
+    let agents = root.join("AGENTS.md");
+    let own = INSTRUCTION_FILES.iter().map(|name| root.join(name)).find(|path| path.symlink_metadata().is_ok());
+    Ok(match own {
+        Some(own) if imports(&own, &agents)? => agents,
+        Some(own) => own,
+        None if agents.exists() => agents,
+        None => root.join(INSTRUCTION_FILES[0]),
+    })
+}
+
+/// Whether `importer` has `@path` for `target`, outside code fences.
+fn imports(importer: &Path, target: &Path) -> Result<bool> {
+    let (text, target) = (file::read(importer)?.unwrap_or_default(), file::resolve(target)?);
+    let prose = text.trim_start_matches(file::BYTE_ORDER_MARK).split("```").step_by(2);
+    let mut imported = prose.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix('@'));
+    Ok(imported.any(|name| file::resolve(&importer.with_file_name(name)).is_ok_and(|path| path == target)))
+}

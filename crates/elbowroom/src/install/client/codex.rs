@@ -1,0 +1,119 @@
+//! Codex.
+
+use std::path::{Path, PathBuf};
+
+use super::{Client, HookFiles, Setup, Slot, is_plain_json, routine_in};
+use crate::install::entry::{CodexSandbox, Entry, Event};
+use crate::install::site::spell;
+use crate::install::{Result, Site, file, unusable};
+
+const WRITING_TOOLS: &str = "apply_patch|Bash";
+
+/// Codex warns about a longer timeout for the events that end a turn or a session abruptly.
+const LAST_WORDS_SECONDS: u32 = 3;
+
+const EVENTS: &[Event] = &[
+    Event::new("SessionStart"),
+    Event::new("UserPromptSubmit"),
+    Event::new("PreToolUse").for_tools(WRITING_TOOLS),
+    Event::new("PostToolUse").for_tools(WRITING_TOOLS),
+    Event::new("SubagentStart"),
+    Event::new("SubagentStop"),
+    Event::new("Stop"),
+    Event::new("Interrupt").within(LAST_WORDS_SECONDS),
+    Event::new("SessionEnd").within(LAST_WORDS_SECONDS),
+];
+
+const INSTRUCTIONS: &str = "AGENTS.md";
+/// Read in place of AGENTS.md where it exists.
+const OVERRIDING_INSTRUCTIONS: &str = "AGENTS.override.md";
+const PROJECT_CONFIG: &str = ".codex/config.toml";
+
+pub(super) fn setup(site: &Site) -> Result<Setup> {
+    let mut setup = Setup { slots: hook_files(site).chosen(site)?, todo: Vec::new() };
+    for Slot { path, .. } in &setup.slots {
+        if !is_plain_json(&file::read(path)?.unwrap_or_default()) {
+            setup.todo.push(format!(
+                "Remove comments, trailing commas and any byte order mark from {}: Codex ignores it as it is.",
+                path.display()
+            ));
+        }
+    }
+    for worktree in &site.worktrees {
+        grant_store(site, worktree, &mut setup)?;
+    }
+    setup.slots.push(routine_in(site.root.join(INSTRUCTIONS)));
+    setup.slots.extend(Some(site.root.join(OVERRIDING_INSTRUCTIONS)).filter(|path| path.is_file()).map(routine_in));
+    if site.common_dir.is_some() {
+        setup.todo.push("Before using Codex in a worktree that you add later, run `elbow init` again.".to_owned());
+    }
+    setup.todo.push(
+        "Start `codex` here once, and trust the folder and the hooks when it asks. \
+         Until then `codex exec` skips the hooks silently."
+            .to_owned(),
+    );
+    Ok(setup)
+}
+
+pub(super) fn possible_slots(site: &Site) -> Result<Vec<Slot>> {
+    let mut slots = hook_files(site).possible(site)?;
+    for config in site.worktrees.iter().map(|root| root.join(PROJECT_CONFIG)).chain([user_file(site, "config.toml")]) {
+        slots.push(grant_in(site, config)?);
+    }
+    slots.extend([INSTRUCTIONS, OVERRIDING_INSTRUCTIONS].map(|name| routine_in(site.root.join(name))));
+    Ok(slots)
+}
+
+/// A linked worktree runs the main checkout's hooks, but only if it has a `.codex` folder itself. Without a main
+/// checkout it runs its own. A copy in every worktree serves both cases.
+fn hook_files(site: &Site) -> HookFiles {
+    let folders = site.worktrees.iter().map(PathBuf::as_path).chain(main_checkout(site));
+    let mut project: Vec<_> = folders.map(|folder| folder.join(".codex/hooks.json")).collect();
+    project.sort();
+    project.dedup();
+    HookFiles { client: Client::Codex, events: EVENTS, project, user: user_file(site, "hooks.json") }
+}
+
+/// As Codex sees it: the folder around the git directory, even a bare one, if its `.git` is or names that directory.
+fn main_checkout(site: &Site) -> Option<&Path> {
+    let common_dir = site.common_dir.as_deref()?;
+    let folder = common_dir.parent()?;
+    let pointer = std::fs::read_to_string(folder.join(".git")).unwrap_or_default();
+    let git_dir = folder.join(pointer.strip_prefix("gitdir:").map_or(".git", str::trim));
+    (git_dir.canonicalize().ok()? == common_dir).then_some(folder)
+}
+
+/// A project's `writable_roots` replaces the user's, so the store joins whichever list is in force.
+fn grant_store(site: &Site, worktree: &Path, setup: &mut Setup) -> Result<()> {
+    let (project_config, user_config) = (worktree.join(PROJECT_CONFIG), user_file(site, "config.toml"));
+    let (project, user) = (sandbox(site, &project_config)?, sandbox(site, &user_config)?);
+    let store = site.store_dir.display();
+    let mut todo = Vec::new();
+    match (site.is_shared(&project_config)?, project.has_own_roots) {
+        (true, true) => todo.push(format!(
+            "Start Codex with `--add-dir {store}`, or its shell cannot claim: \
+             {PROJECT_CONFIG} sets writable_roots and is shared through git."
+        )),
+        (shared, false) if shared || user.has_own_roots => setup.slots.push(grant_in(site, user_config)?),
+        _ => setup.slots.push(grant_in(site, project_config)?),
+    }
+    if project.uses_permission_profile || user.uses_permission_profile {
+        todo.push(format!("Let your Codex permission profile write to {store}, or Codex's shell cannot claim."));
+    }
+    todo.retain(|step| !setup.todo.contains(step));
+    setup.todo.extend(todo);
+    Ok(())
+}
+
+fn sandbox(site: &Site, config: &Path) -> Result<CodexSandbox> {
+    let text = file::read(config)?.unwrap_or_default();
+    CodexSandbox::read(&text, spell(&site.store_dir)?).map_err(|reason| unusable(config, reason))
+}
+
+fn grant_in(site: &Site, path: PathBuf) -> Result<Slot> {
+    Ok(Slot { path, entry: Entry::CodexGrant(spell(&site.store_dir)?.to_owned()) })
+}
+
+fn user_file(site: &Site, name: &str) -> PathBuf {
+    site.user_folder("CODEX_HOME", ".codex").join(name)
+}

@@ -1,0 +1,131 @@
+//! Our command under each event in `{"hooks": {EVENT: [{"matcher": …, "hooks": [HANDLER]}]}}`.
+
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+
+use super::{Edited, json};
+
+const BEGINNING: &str = "test ! -x ";
+const SCOPE: &str = r#" || test ! "$(git rev-parse --git-common-dir 2>/dev/null)" -ef "#;
+
+#[derive(PartialEq)]
+pub(in crate::install) struct Event {
+    name: &'static str,
+    tools: Option<&'static str>,
+    timeout_seconds: u32,
+}
+
+impl Event {
+    pub(in crate::install) const fn new(name: &'static str) -> Self {
+        Self { name, tools: None, timeout_seconds: 10 }
+    }
+
+    pub(in crate::install) const fn for_tools(self, matcher: &'static str) -> Self {
+        Self { tools: Some(matcher), ..self }
+    }
+
+    pub(in crate::install) const fn within(self, timeout_seconds: u32) -> Self {
+        Self { timeout_seconds, ..self }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub(in crate::install) struct Hooks {
+    pub(in crate::install) client: &'static str,
+    pub(in crate::install) events: &'static [Event],
+    pub(in crate::install) binary: String,
+    /// For user-wide settings: the git directory of the one repository in which the hooks run.
+    pub(in crate::install) only_in: Option<String>,
+}
+
+impl Hooks {
+    /// Codex withdraws its trust when a command changes, and later releases find ours by its form: keep it as it is.
+    fn command(&self) -> String {
+        let binary = quote(&self.binary);
+        format!("{BEGINNING}{binary}{} || exec {binary}{}", self.scope(), self.ending())
+    }
+
+    fn scope(&self) -> String {
+        self.only_in.as_ref().map(|git_dir| format!("{SCOPE}{}", quote(git_dir))).unwrap_or_default()
+    }
+
+    pub(super) fn ending(&self) -> String {
+        format!(" hook {}", self.client)
+    }
+
+    /// Whether this is our handler, wherever the binary was when it was written.
+    fn is_ours(&self, handler: &CstNode) -> bool {
+        let command = handler.as_object().and_then(|handler| json::string(&handler.get("command")?.value()?));
+        command.is_some_and(|command| {
+            command.starts_with(BEGINNING)
+                && command.ends_with(&self.ending())
+                && command.contains(&format!("'{} || exec '", self.scope()))
+                && command.contains(SCOPE) == self.only_in.is_some()
+        })
+    }
+
+    fn is_our_group(&self, group: &CstNode) -> bool {
+        let handlers = group.as_object().and_then(|group| group.array_value("hooks")).map(|list| list.elements());
+        handlers.is_some_and(|handlers| !handlers.is_empty() && handlers.iter().all(|handler| self.is_ours(handler)))
+    }
+
+    fn group(&self, event: &Event) -> CstInputValue {
+        let handler =
+            jsonc_parser::json!({"type": "command", "command": self.command(), "timeout": event.timeout_seconds});
+        let matcher = event.tools.map(|tools| ("matcher".to_owned(), tools.into()));
+        CstInputValue::Object(matcher.into_iter().chain([("hooks".to_owned(), vec![handler].into())]).collect())
+    }
+
+    fn is_current(&self, group: &CstObject, event: &Event) -> bool {
+        let current = CstRootNode::parse("", &Default::default()).expect("an empty text parses");
+        current.set_value(self.group(event));
+        group.to_serde_value() == current.to_serde_value()
+    }
+
+    pub(super) fn add(&self, text: &str) -> Edited {
+        json::edit(text, |settings| {
+            let mut kept = Vec::new();
+            for event in self.events {
+                let groups = json::list_or_create(settings, &["hooks", event.name])?;
+                // Codex trusts a hook by its position, so ours is updated in place and the user's do not move.
+                let existing = groups.elements();
+                let position = existing.iter().position(|group| self.is_our_group(group)).unwrap_or(existing.len());
+                match existing.get(position).and_then(CstNode::as_object) {
+                    Some(group) if self.is_current(&group, event) => {}
+                    Some(group) => _ = group.replace_with(self.group(event)),
+                    None => _ = groups.append(self.group(event)),
+                }
+                kept.push((event.name, position));
+            }
+            self.remove_except(settings, &kept);
+            Ok(())
+        })
+    }
+
+    pub(super) fn remove(&self, text: &str) -> Edited {
+        json::edit(text, |settings| {
+            self.remove_except(settings, &[]);
+            Ok(())
+        })
+    }
+
+    /// Removes our handlers but for the groups in `kept`, which are given by event and position.
+    fn remove_except(&self, settings: &CstObject, kept: &[(&str, usize)]) {
+        let events = settings.object_value("hooks").map(|hooks| hooks.properties()).unwrap_or_default();
+        for name in events.iter().filter_map(|event| event.decoded_name()).collect::<Vec<_>>() {
+            json::remove_from_list(settings, &["hooks", &name], &|group| {
+                let is_kept = group.element_index().is_some_and(|position| kept.contains(&(&name, position)));
+                let Some(object) = group.as_object().filter(|_| !is_kept) else { return false };
+                let wholly_ours = self.is_our_group(group);
+                if !wholly_ours {
+                    // The user may have put a handler of their own beside ours.
+                    json::remove_from_list(&object, &["hooks"], &|handler| self.is_ours(handler));
+                }
+                wholly_ours
+            });
+        }
+    }
+}
+
+fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

@@ -1,0 +1,76 @@
+//! The things that we put into other people's files. Each is an edit of text.
+
+mod block;
+mod claude_grant;
+mod codex_grant;
+mod hooks;
+mod json;
+
+pub(super) use block::Block;
+pub(super) use codex_grant::CodexSandbox;
+pub(super) use hooks::{Event, Hooks};
+
+/// The new text, or why the old one cannot be edited.
+type Edited = Result<String, String>;
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Entry {
+    Hooks(Hooks),
+    /// Lets Claude Code's sandboxed shell write to the store at this path.
+    ClaudeGrant(String),
+    /// The same for Codex.
+    CodexGrant(String),
+    Block(Block),
+}
+
+impl Entry {
+    /// Adds the entry, or brings it up to date where it stands. Text that already has it comes back unchanged.
+    pub(super) fn add(&self, text: &str) -> Edited {
+        match self {
+            Self::Hooks(hooks) => hooks.add(text),
+            Self::ClaudeGrant(store) => claude_grant::add(text, store),
+            Self::CodexGrant(store) => codex_grant::add(text, store),
+            Self::Block(block) => block.add(text),
+        }
+    }
+
+    /// Removes the entry and whatever that leaves empty, down to an empty text. Text that shows no sign of the
+    /// entry is not parsed, so a broken file that we never touched is no obstacle.
+    pub(super) fn remove(&self, text: &str) -> Edited {
+        match self {
+            Self::Hooks(hooks) if text.contains(&hooks.ending()) => hooks.remove(text),
+            Self::ClaudeGrant(store) if mentions(text, store) => claude_grant::remove(text, store),
+            Self::CodexGrant(store) if mentions(text, store) => codex_grant::remove(text, store),
+            Self::Block(block) => block.remove(text),
+            _ => Ok(text.to_owned()),
+        }
+    }
+
+    /// Whether adding this entry overwrites `other`.
+    pub(super) fn replaces(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Block(this), Self::Block(other)) => this.begin == other.begin,
+            _ => self == other,
+        }
+    }
+
+    pub(super) fn kind(&self) -> &'static str {
+        match self {
+            Self::Hooks(_) => "hooks",
+            Self::ClaudeGrant(_) | Self::CodexGrant(_) => "sandbox grant",
+            Self::Block(block) => block.kind,
+        }
+    }
+}
+
+/// Whether a granted path is a store that has gone, as when the repository was moved. A store that exists may have
+/// been granted by the user.
+fn is_former_store(path: &str) -> bool {
+    let named_like_one = path.ends_with(".git/elbow") || path.ends_with("/.elbow");
+    named_like_one && path.starts_with('/') && !std::path::Path::new(path).exists()
+}
+
+/// Looks for the last segment only, since the rest of a path may be written with escapes.
+fn mentions(text: &str, store: &str) -> bool {
+    store.rsplit(['/', '\\', '"']).next().is_some_and(|name| text.contains(name))
+}
