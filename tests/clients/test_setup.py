@@ -1,0 +1,94 @@
+"""What `elbow init` writes takes effect wherever a client is started."""
+
+import json
+import shutil
+
+import pytest
+
+from lab.project import write
+
+AUTH = "src/auth.txt"
+
+
+def assert_wired(project, agent, path=AUTH):
+    """The hooks lease the file, and the shell, sandboxed or not, can write to the store."""
+    agent.edit(path)
+    agent.shell("elbow claim --resource database")
+    assert project.holders() == {AUTH: agent.session, "database": agent.session}
+
+
+def test_in_the_main_checkout(project, start, client):
+    agent = start(client)
+    assert agent.opening.count("elbow preflight --staged") == 1
+    assert_wired(project, agent)
+
+
+def test_in_a_subdirectory(project, start, client):
+    assert_wired(project, start(client, project.root / "src"), "auth.txt")
+
+
+def test_in_a_linked_worktree(fresh, start, client):
+    linked = fresh.add_worktree()
+    fresh.elbow("init")
+    assert_wired(fresh, start(client, linked))
+
+
+@pytest.mark.parametrize("git_dir", ["project.git", ".git", ".bare"])
+def test_in_a_worktree_of_a_bare_repository(fresh, start, client, git_dir):
+    container = fresh.folder / "container"
+    fresh.run("git", "clone", "--bare", ".", str(container / git_dir))
+    if git_dir == ".bare":
+        write(container / ".git", "gitdir: ./.bare\n")
+    fresh.run("git", "worktree", "add", "../main", "main", cwd=container / git_dir)
+    fresh.root = container / "main"
+    fresh.elbow("init")
+    assert_wired(fresh, start(client))
+
+
+def test_where_the_clients_files_are_tracked(fresh, start, client):
+    write(fresh.root / ".claude/settings.local.json", "{}\n")
+    write(fresh.root / ".codex/hooks.json", '{"hooks": {}}\n')
+    write(fresh.root / ".codex/config.toml", "# Shared by the team.\n")
+    fresh.commit()
+    fresh.elbow("init")
+    assert_wired(fresh, start(client))
+
+
+def test_codex_is_sandboxed_and_keeps_the_users_writable_roots(fresh, start):
+    granted = fresh.folder / "granted"
+    granted.mkdir()
+    write(fresh.home / ".codex/config.toml", f'[sandbox_workspace_write]\nwritable_roots = ["{granted}"]\n')
+    fresh.elbow("init")
+    codex = start("codex")
+
+    assert "Read-only file system" in codex.shell(f"touch {granted}/file .git/file")
+    assert (granted / "file").exists()
+    assert_wired(fresh, codex)
+
+
+def test_in_claude_codes_sandbox(project, start):
+    write(project.home / ".claude/settings.json", json.dumps({"sandbox": {"enabled": True, "failIfUnavailable": True}}))
+    claude = start("claude", project.root / "src")
+
+    assert "Read-only file system" in claude.shell("touch ../docs/file")
+    assert_wired(project, claude, "auth.txt")
+
+
+def test_the_users_own_instructions_still_reach_the_model(fresh, start, client):
+    write(fresh.root / "AGENTS.md", "Indent with three spaces.\n")
+    fresh.elbow("init")
+
+    opening = start(client).opening
+
+    assert opening.count("Indent with three spaces.") == opening.count("elbow preflight --staged") == 1
+
+
+def test_work_goes_on_once_the_binary_is_gone(fresh, start, client):
+    binary = fresh.folder / "elbow"
+    shutil.copy(shutil.which("elbow"), binary)
+    fresh.run(str(binary), "init")
+    binary.unlink()
+
+    assert "hook" not in start(client).edit(AUTH)
+    assert fresh.read(AUTH) == "one\n2\nthree\n"
+    assert fresh.holders() == {}
