@@ -13,7 +13,7 @@ use crate::{Caller, Engine, Error, Request, Result, Span, Time, gc, overlap};
 /// The kinds that mean "this file was changed", and so make a soft overlap.
 const EDIT_KINDS: [&str; 5] = ["edit", "write", "create", "delete", "rename"];
 /// The kinds that only the engine writes, so that the record of who held what can be trusted.
-const OWN_KINDS: [&str; 14] = [
+const OWN_KINDS: [&str; 20] = [
     "start",
     "resume",
     "end",
@@ -28,6 +28,12 @@ const OWN_KINDS: [&str; 14] = [
     "deny",
     "config",
     "gc",
+    "adopt",
+    "lost",
+    "restore",
+    "undo",
+    "commit",
+    "purge",
 ];
 const PAGE: usize = 2000;
 

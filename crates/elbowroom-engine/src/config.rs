@@ -1,5 +1,9 @@
 //! Settings, shared by every worktree of the repository.
 
+use std::fmt::{Display, Formatter};
+use std::str::FromStr;
+
+use elbowroom_pattern::Pattern;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 
@@ -23,9 +27,64 @@ fn unknown_mode(text: &str) -> Error {
     Error::bad_input(format!("{} is not a mode: use off, warn, guard or enforce.", quote(text)))
 }
 
-impl std::fmt::Display for Mode {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for Mode {
+    fn fmt(&self, f: &mut Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.as_ref())
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mebibytes(u32);
+
+impl Mebibytes {
+    pub(crate) fn bytes(self) -> i64 {
+        i64::from(self.0) << 20
+    }
+}
+
+impl FromStr for Mebibytes {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let size = text.parse().ok().filter(|size| *size > 0).map(Self);
+        size.ok_or_else(|| Error::bad_input(format!("{} is not a whole number of MiB above zero.", quote(text))))
+    }
+}
+
+impl Display for Mebibytes {
+    fn fmt(&self, f: &mut Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// As in `.gitignore`, a pattern with no slash matches at any depth, and one that matches a folder covers it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Patterns(Vec<(String, Pattern)>);
+
+impl Patterns {
+    pub(crate) fn matches(&self, path: &str) -> bool {
+        let mut names = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
+        names.any(|name| self.0.iter().any(|(_, pattern)| pattern.matches(name)))
+    }
+}
+
+impl FromStr for Patterns {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parse = |typed: &str| {
+            let anywhere = if typed.trim_end_matches('/').contains('/') { "" } else { "**/" };
+            let pattern = Pattern::parse(&format!("{anywhere}{typed}"));
+            let bad = |error| Error::bad_input(format!("{} is not a valid pattern: {error}.", quote(typed)));
+            Ok((typed.to_owned(), pattern.map_err(bad)?))
+        };
+        text.split_whitespace().map(|typed| parse(typed.trim_end_matches(','))).collect::<Result<_>>().map(Self)
+    }
+}
+
+impl Display for Patterns {
+    fn fmt(&self, f: &mut Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0.iter().map(|(typed, _)| &**typed).collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -74,6 +133,9 @@ settings! {
     file_ttl: Ttl = Ttl::minutes(5), "ttl.file", "lifetime of a file lease taken by hand";
     edit_ttl: Ttl = Ttl::minutes(2), "ttl.edit", "lifetime of a file lease taken by an edit";
     keep_history: Span = Span::days(30), "keep.history", "how long activity and past sessions are kept";
+    keep_versions: Span = Span::days(14), "keep.versions", "how long lost and superseded work can be restored";
+    keep_size: Mebibytes = Mebibytes(512), "keep.size", "how many MiB saved versions may take";
+    generated: Patterns = Patterns::default(), "generated", "more generated files: patterns, separated by spaces";
 }
 
 impl Config {

@@ -3,6 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -22,6 +24,8 @@ pub trait Request: Serialize + DeserializeOwned {
 
 pub struct Engine {
     pub workspace: Workspace,
+    /// Set once a request has had to scan a worktree, so that a deadline can allow for it.
+    pub scanning: Arc<AtomicBool>,
     clock: Clock,
     store: OnceCell<Store>,
 }
@@ -40,7 +44,7 @@ pub(crate) struct Tx<'a> {
 impl Engine {
     /// Touches nothing yet: the store is opened by the first request, and made by the first write.
     pub fn new(workspace: Workspace, clock: Clock) -> Self {
-        Self { workspace, clock, store: OnceCell::new() }
+        Self { workspace, scanning: Arc::default(), clock, store: OnceCell::new() }
     }
 
     pub fn run<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {

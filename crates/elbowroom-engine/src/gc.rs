@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::change::retention;
 use crate::claim::{self, Record};
 use crate::engine::Tx;
 use crate::store::params;
@@ -12,8 +13,11 @@ use crate::{Caller, Engine, Request, Result, activity};
 const EVENTS_PER_STEP: i64 = 64;
 
 /// Removes every lapsed claim and all that is past its time, and shrinks the file.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Collect;
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Collect {
+    /// Paths or patterns whose saved versions are to be erased for good.
+    pub purge: Vec<String>,
+}
 
 /// How much was removed.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -21,16 +25,25 @@ pub struct Collected {
     pub claims: usize,
     pub sessions: usize,
     pub events: usize,
+    pub versions: usize,
+    /// Versions erased by name.
+    pub purged: usize,
 }
 
 impl Request for Collect {
     type Reply = Collected;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Collected> {
+        let scopes = self.purge.iter().map(|typed| engine.workspace.scope(typed)).collect::<Result<Vec<_>>>()?;
         let Some(store) = engine.existing_store()? else { return Ok(Collected::default()) };
         let collected = engine.write(|tx| {
             tx.db.verify()?;
             let mut collected = prune(tx, i64::from(i32::MAX))?;
+            collected.versions = retention::prune(tx)?;
+            for scope in &scopes {
+                collected.purged += retention::purge(tx, scope)?;
+                activity::record(tx, caller.viewer(tx)?.id.as_deref(), "purge", Some(&scope.subject), "")?;
+            }
             for record in Record::all(tx)? {
                 let claim = record.judge(tx)?;
                 if !claim.live {
@@ -42,8 +55,8 @@ impl Request for Collect {
                 }
             }
             if collected != Collected::default() {
-                let Collected { claims, sessions, events } = collected;
-                let summary = format!("claims: {claims}, sessions: {sessions}, events: {events}");
+                let Collected { claims, sessions, events, versions, .. } = collected;
+                let summary = format!("claims: {claims}, sessions: {sessions}, events: {events}, versions: {versions}");
                 activity::record(tx, caller.viewer(tx)?.id.as_deref(), "gc", None, &summary)?;
             }
             Ok(collected)

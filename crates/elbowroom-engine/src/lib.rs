@@ -1,7 +1,8 @@
 //! Elbowroom's rules. A surface (command line, hook, …) builds a [`Request`], hands it to an [`Engine`] and words
-//! the typed reply. The engine reads no environment variable and no clock of its own, and prints nothing.
+//! the typed reply. The engine is handed its clock and its caller, and prints nothing.
 
 pub mod activity;
+pub mod change;
 pub mod check;
 pub mod claim;
 pub mod config;
@@ -10,8 +11,10 @@ mod error;
 pub mod gc;
 pub mod git;
 pub mod integrity;
+mod memo;
 pub mod notice;
 pub mod overlap;
+pub mod preflight;
 mod process;
 pub mod session;
 pub mod status;

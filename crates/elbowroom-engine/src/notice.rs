@@ -14,6 +14,7 @@ use crate::{Caller, Engine, Request, Result};
 #[serde(tag = "notice", rename_all = "snake_case")]
 pub enum Notice {
     Briefing(Briefing),
+    Change(crate::change::ChangeNotice),
     /// One claim or edit of a peer that a call meets. `more` counts the call's other files that meet that peer.
     Overlap {
         overlap: Box<Overlap>,

@@ -34,6 +34,8 @@ pub struct Status {
     /// How many live claims the limit left out.
     pub more: usize,
     pub stale_count: usize,
+    /// Work lost in the last day and not restored.
+    pub lost: Vec<crate::change::Change>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,6 +68,7 @@ impl Request for GetStatus {
                 claims,
                 more,
                 stale_count,
+                lost: crate::change::recent_losses(tx)?,
             })
         })
     }

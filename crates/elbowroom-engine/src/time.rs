@@ -51,8 +51,12 @@ impl Time {
 }
 
 impl Span {
+    pub const fn seconds(seconds: i64) -> Self {
+        Self(seconds * 1000)
+    }
+
     pub const fn minutes(minutes: i64) -> Self {
-        Self(minutes * 60_000)
+        Self::seconds(minutes * 60)
     }
 
     pub const fn days(days: i64) -> Self {

@@ -100,7 +100,7 @@ impl Real {
                     .is_empty();
             }
             Step::Done(session) => drop(self.run(session, Done)),
-            Step::Collect => drop(self.run(0, Collect)),
+            Step::Collect => drop(self.run(0, Collect::default())),
         }
         false
     }

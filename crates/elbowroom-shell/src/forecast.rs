@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 /// What a command line would do.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Forecast {
@@ -26,14 +28,14 @@ impl Forecast {
 }
 
 /// One thing done to one path.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Impact {
     /// Absolute, with links left as they were typed.
     pub path: PathBuf,
     pub act: Act,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Act {
     /// The content is shown to the caller, whole or in part.
     Read,

@@ -103,10 +103,7 @@ fn git_follows_the_index_through_the_line() {
     check(
         &Scratch::new(),
         &[
-            (
-                "git restore app src",
-                "DiscardUnstaged app/[id]/page.tsx, DiscardUnstaged src/mine.rs, DiscardUnstaged src/peer.rs",
-            ),
+            ("git restore app src", "DiscardUnstaged app/[id]/page.tsx, Discard src/mine.rs, Discard src/peer.rs"),
             ("git checkout HEAD app src/staged.rs", "Discard app/[id]/page.tsx, Discard src/staged.rs"),
             ("git clean -f -e tests", "Discard src/peer_new.rs"),
             ("git reset -q src tests && git commit -m x", "CommitIndex app/[id]/page.tsx, opaque"),

@@ -6,7 +6,7 @@ use super::{Conversation, Identity, Session, State};
 use crate::claim;
 use crate::engine::Tx;
 use crate::process::Process;
-use crate::{Result, Span, activity};
+use crate::{Result, Span, activity, change, overlap};
 
 /// How long a shell call that has not returned counts as activity.
 const OPEN_SHELL: Span = Span::minutes(120);
@@ -28,6 +28,7 @@ pub(crate) struct HookBeat {
     pub(crate) pid: Option<u32>,
     pub(crate) shared_process: bool,
     pub(crate) in_turn: Option<bool>,
+    pub(crate) starts_turn: bool,
     pub(crate) opens_shell: bool,
     pub(crate) shell_words: Option<String>,
 }
@@ -59,6 +60,9 @@ impl Session {
         }
         if let Beat::Hook(hook) = &beat {
             session.quiet_at = None;
+            if hook.starts_turn || (hook.in_turn == Some(true) && !session.in_turn) {
+                session.turn = tx.now.millis().max(session.turn + 1);
+            }
             session.in_turn = hook.in_turn.unwrap_or(session.in_turn);
             session.shell_words.clone_from(&hook.shell_words);
         }
@@ -71,7 +75,8 @@ impl Session {
         if let Some(parent) = session.parent.clone().filter(|_| session.is_subagent()) {
             let outer =
                 Conversation { agent: session.agent.clone(), id: parent, subagent: None, marks_subagents: true };
-            Self::enter(tx, &outer.identity()?, hook.map_or(Beat::Call, |hook| Beat::Child(hook.clone())))?;
+            let beat = hook.map_or(Beat::Call, |hook| Beat::Child(hook.clone()));
+            session.turn = Self::enter(tx, &outer.identity()?, beat)?.turn;
         }
         session.save(tx)
     }
@@ -98,6 +103,7 @@ impl Session {
             shared_process: false,
             process: None,
             shell_words: None,
+            turn: tx.now.millis(),
             state: State::Active,
         })
     }
@@ -111,6 +117,8 @@ impl Session {
                 claim::end_with_session(tx, &self)?;
                 activity::record(tx, Some(&self.id), "resume", None, "")?;
                 (self.ended_at, self.process, self.quiet_at, self.in_turn) = (None, None, None, false);
+                // Whoever worked only while it was away came before it, not beside it.
+                self.started_at = Some(tx.now);
             }
         }
         self.shell_words = None;
@@ -127,6 +135,40 @@ impl Session {
         activity::record(tx, Some(&self.id), "end", None, "")?;
         let (ended_at, state) = (Some(tx.now), State::Ended);
         let ended = Self { ended_at, state, in_turn: false, shell_words: None, ..self.clone() }.save(tx)?;
-        claim::end_with_session(tx, &ended)
+        claim::end_with_session(tx, &ended)?;
+        change::close_calls(tx, &self.id, None)?;
+        self.parent.as_deref().map_or(Ok(()), |parent| change::pass_on(tx, &self.id, parent))
+    }
+
+    /// Makes `heir` the successor of this session, which ends.
+    pub(crate) fn hand_over(&self, tx: &Tx, heir: &Self) -> Result<()> {
+        overlap::pass_edits(tx, &self.id, Some(&heir.id))?;
+        change::pass_on(tx, &self.id, &heir.id)?;
+        if self.ended_at.is_none() {
+            // Its subagents end with it, and their work passes through it.
+            self.end(tx)?;
+            change::pass_on(tx, &self.id, &heir.id)?;
+        }
+        activity::record(tx, Some(&heir.id), "adopt", None, &format!("from {}", self.name))?;
+        let (started_at, turn) = (heir.started_at.min(self.started_at), heir.turn.max(self.turn + 1));
+        Self { started_at, turn, ..heir.clone() }.save(tx).map(drop)
+    }
+
+    /// Whether this session is known to be open in a window that is not `other`'s.
+    pub(crate) fn is_open_apart_from(&self, other: &Self) -> bool {
+        self.state != State::Ended && !self.shared_process && self.process.is_some() && self.process != other.process
+    }
+
+    pub(crate) fn is_mid_turn(&self) -> bool {
+        self.in_turn && self.state == State::Active
+    }
+
+    /// Whether the session `id` works beside this one, rather than having come before it.
+    pub(crate) fn has_beside_it(&self, tx: &Tx, id: &str) -> Result<bool> {
+        let Some(other) = Self::load(tx, id)? else { return Ok(false) };
+        let conversation = self.parent.as_deref().filter(|_| self.is_subagent()).map(|parent| Self::load(tx, parent));
+        let began = conversation.transpose()?.flatten().map_or(self.started_at, |parent| parent.started_at);
+        let overlaps = other.seen_at > began || other.is_mid_turn() || other.is_open_apart_from(self);
+        Ok(overlaps && self.viewer(tx)?.is_peer(tx, id)?)
     }
 }

@@ -61,6 +61,8 @@ pub(crate) struct Session {
     pub(crate) shared_process: bool,
     pub(crate) process: Option<Process>,
     pub(crate) shell_words: Option<String>,
+    /// Grows with each turn, and can be compared between sessions.
+    pub(crate) turn: i64,
     pub(crate) state: State,
 }
 
@@ -87,6 +89,7 @@ impl Session {
             shared_process: row.get(12)?,
             process: row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0),
             shell_words: row.get(14)?,
+            turn: row.get(15)?,
             state: match quiet_at {
                 _ if ended_at.is_some() => State::Ended,
                 Some(quiet_at) if now < quiet_at => State::Active,
@@ -126,7 +129,7 @@ impl Session {
 
     pub(crate) fn save(self, tx: &Tx) -> Result<Rc<Self>> {
         tx.db.execute(
-            "REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+            "REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
             params![
                 self.id,
                 self.name,
@@ -143,6 +146,7 @@ impl Session {
                 self.shared_process,
                 self.process.as_ref().map(Json),
                 self.shell_words,
+                self.turn,
             ],
         )?;
         let saved = Rc::new(self);

@@ -58,7 +58,11 @@ impl Store {
     /// Gives unused pages back to the file system.
     pub(crate) fn compact(&self) -> Result<()> {
         self.connection.execute_batch("VACUUM")?;
-        self.fold_log()
+        // Purged content must leave the log too, so this one waits its turn.
+        match self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            false => Ok(()),
+            true => Err(Error::new(Code::StoreBusy, "a reader kept its log from being emptied")),
+        }
     }
 }
 
@@ -103,6 +107,12 @@ impl Db<'_> {
             visit(row)?;
         }
         Ok(())
+    }
+
+    /// How many bytes of the store are in use.
+    pub(crate) fn size(&self) -> Result<i64> {
+        let pragma = |name| self.0.query_row(&format!("PRAGMA {name}"), [], |row| row.get::<_, i64>(0));
+        Ok((pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")?)
     }
 
     /// Reads every page, and fails if any is unsound.

@@ -1,18 +1,33 @@
 //! Hooks: what a client reports, in neutral form, and what it should do in return.
 
-mod edit;
+mod claims;
+mod harm;
 mod memory;
+mod plan;
+mod tool;
+mod turn;
+mod world;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use elbowroom_shell::Impact;
+pub(crate) use harm::peer_changes;
+pub use harm::{Effect, Hazard, Stake};
+use memory::Matter;
+pub(crate) use memory::forget_stops;
+use plan::Plan;
 use serde::{Deserialize, Serialize};
+use tool::Around;
 
+use crate::change::author::Call;
+use crate::change::{ChangeNotice, Unsaved, scan};
 use crate::config::Mode;
 use crate::engine::Tx;
 use crate::notice::{self, Notice};
 use crate::session::{Beat, Conversation, HookBeat, Session, State, shell_record};
-use crate::workspace::{MAX_PATH, Scope, real_path};
-use crate::{Caller, Engine, Request, Result, Workspace, claim, status, text};
+use crate::{Caller, Code, Engine, Error, Request, Result, Workspace, text};
 
 /// One event from a client's hook.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -33,7 +48,11 @@ pub struct Hook {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Event {
-    SessionStart,
+    /// `cleared` says that it takes the place of another in the same window.
+    SessionStart {
+        cleared: bool,
+    },
+    SubagentStart,
     Prompt,
     BeforeTool(Tool),
     AfterTool {
@@ -47,9 +66,12 @@ pub enum Event {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Tool {
-    /// Absolute paths.
-    Edit(Vec<PathBuf>),
-    Shell(String),
+    /// A tool that names the files that it reads or writes, by absolute path.
+    Files(Vec<Impact>),
+    Shell {
+        command: String,
+        cwd: PathBuf,
+    },
     Other,
 }
 
@@ -58,6 +80,27 @@ pub struct Verdict {
     pub denial: Option<Denial>,
     /// The reasons for a denial come first.
     pub notices: Vec<Notice>,
+    /// A scan that failed. The call was judged without it.
+    pub trouble: Option<Error>,
+}
+
+/// What speaks against a call, and what is only worth telling.
+struct Judgement<T> {
+    denial: Option<Denial>,
+    reasons: Vec<T>,
+    remarks: Vec<T>,
+}
+
+/// An event is handled in one transaction, unless git must look at a worktree, which is done with no lock held.
+enum Step {
+    Done(Verdict),
+    Scan(Scans),
+}
+
+#[derive(Default)]
+struct Scans {
+    worktrees: BTreeSet<String>,
+    finishing: Option<Call>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -79,14 +122,16 @@ impl Hook {
     }
 
     /// The repositories that this event concerns: those of the edited files, or else `home`.
-    pub fn workspaces(&self, home: Option<Workspace>, store_override: Option<&std::path::Path>) -> Vec<Workspace> {
+    pub fn workspaces(&self, home: Option<Workspace>, store_override: Option<&Path>) -> Vec<Workspace> {
         let mut found: Vec<Workspace> = Vec::new();
-        for path in self.event.edited() {
-            let real = real_path(path, true);
+        for real in self.event.files().iter().filter_map(plan::real_place) {
             let around = match &home {
                 Some(home) => home.around(&real),
                 None => Workspace::discover(&real, store_override).ok(),
             };
+            // Merely reading another repository's file must not leave a store there.
+            let is_read = self.event.files().iter().all(|impact| impact.act == elbowroom_shell::Act::Read);
+            let around = around.filter(|other| !is_read || other.store_dir.exists());
             let Some(around) = around.filter(|new| found.iter().all(|old| old.store_dir != new.store_dir)) else {
                 continue;
             };
@@ -97,17 +142,18 @@ impl Hook {
 
     fn beat(&self) -> HookBeat {
         let command = match &self.event {
-            Event::BeforeTool(Tool::Shell(command)) => Some(command),
+            Event::BeforeTool(Tool::Shell { command, .. }) => Some(command),
             _ => None,
         };
         HookBeat {
             pid: self.pid,
             shared_process: self.shared_process,
             in_turn: match self.event {
-                Event::Prompt | Event::BeforeTool(_) => Some(true),
+                Event::Prompt | Event::SubagentStart | Event::BeforeTool(_) => Some(true),
                 Event::TurnStop | Event::End => Some(false),
-                Event::SessionStart | Event::AfterTool { .. } => None,
+                Event::SessionStart { .. } | Event::AfterTool { .. } => None,
             },
+            starts_turn: self.event == Event::Prompt,
             opens_shell: command.is_some(),
             shell_words: command.and_then(|command| shell_record::of(command)),
         }
@@ -115,15 +161,11 @@ impl Hook {
 }
 
 impl Event {
-    /// The paths being edited, less those that no system call would take.
-    fn edited(&self) -> impl Iterator<Item = &PathBuf> {
-        let paths = match self {
-            Self::BeforeTool(Tool::Edit(paths)) | Self::AfterTool { tool: Tool::Edit(paths), .. } => &paths[..],
+    fn files(&self) -> &[Impact] {
+        match self {
+            Self::BeforeTool(Tool::Files(impacts)) | Self::AfterTool { tool: Tool::Files(impacts), .. } => impacts,
             _ => &[],
-        };
-        paths
-            .iter()
-            .filter(|path| path.as_os_str().len() <= MAX_PATH && !path.as_os_str().as_encoded_bytes().contains(&0))
+        }
     }
 }
 
@@ -134,63 +176,104 @@ impl Request for Hook {
         if self.mode == Some(Mode::Off) {
             return Ok(Verdict::default());
         }
-        let mut identity = self.conversation.identity()?;
-        let files: Vec<Scope> = self
-            .event
-            .edited()
-            .filter_map(|path| engine.workspace.locate(&real_path(path, true), "").ok())
-            .filter(|(_, name)| !name.is_empty())
-            .map(|(worktree, name)| worktree.file(&name))
-            .collect();
-
-        engine.write(|tx| {
-            let mode = self.mode.unwrap_or(tx.config.mode);
-            if mode == Mode::Off {
-                return Ok(Verdict::default());
+        let id = self.conversation.identity()?.id;
+        let plan = match &self.event {
+            Event::BeforeTool(tool) => Plan::new(engine, tool, true),
+            Event::AfterTool { tool, .. } => Plan::new(engine, tool, false),
+            _ => Plan::default(),
+        };
+        let scans = match engine.write(|tx| self.step(tx, &plan, None))? {
+            Step::Done(verdict) => return Ok(verdict),
+            Step::Scan(scans) => scans,
+        };
+        let (mut unsaved, mut trouble) = (Unsaved::default(), None);
+        for worktree in scans.worktrees.iter().filter_map(|key| engine.workspace.worktree_by_key(key)) {
+            match scan::scan(engine, &worktree, &plan.statuses, scans.finishing.as_ref().map(|call| (&*id, call))) {
+                Ok(more) => {
+                    unsaved.too_large.extend(more.too_large);
+                    unsaved.left_over += more.left_over;
+                }
+                // Leases and claims need no git, and still hold.
+                Err(error) if error.code == Code::Io => trouble = Some(error),
+                Err(error) => return Err(error),
             }
-            if self.event == Event::End {
-                // Ending is not a call: it neither starts a session nor wakes one.
-                let known = Session::load(tx, &identity.id)?.filter(|session| session.ended_at.is_none());
-                return known.map_or(Ok(()), |session| session.end(tx)).map(|()| Verdict::default());
-            }
-            if let Some(name) = self.started_under.as_deref().filter(|_| identity.parent.is_none()) {
-                let name = text::name("session name", name)?;
-                let parent = Session::find(tx, name)?.map_or_else(|| name.to_owned(), |parent| parent.id.clone());
-                identity.parent = Some(parent).filter(|parent| *parent != identity.id);
-            }
-            let me = Session::enter(tx, &identity, Beat::Hook(self.beat()))?;
-            let mut verdict = self.judge(tx, &me, mode, &files)?;
-            // Nothing that a hook says at a turn's stop reaches the model.
-            if self.event != Event::TurnStop {
-                verdict.notices.extend(notice::take(tx, &me.id)?);
-            }
-            Ok(verdict)
-        })
+        }
+        match engine.write(|tx| self.step(tx, &plan, Some(&unsaved)))? {
+            Step::Done(verdict) => Ok(Verdict { trouble, ..verdict }),
+            Step::Scan(_) => Ok(Verdict { trouble, ..Verdict::default() }),
+        }
     }
 }
 
 impl Hook {
-    fn judge(&self, tx: &Tx, me: &Session, mode: Mode, files: &[Scope]) -> Result<Verdict> {
-        let mut verdict = Verdict::default();
-        match &self.event {
-            Event::SessionStart => {
-                memory::forget_all(tx, me)?;
-                verdict.notices.extend(status::briefing(tx, me, &me.viewer(tx)?)?.map(Notice::Briefing));
+    fn step(&self, tx: &Tx, plan: &Plan, scanned: Option<&Unsaved>) -> Result<Step> {
+        let mode = self.mode.unwrap_or(tx.config.mode);
+        // Ending is not a call: it neither starts a session nor wakes one.
+        let me = match scanned.is_some() || self.event == Event::End {
+            _ if mode == Mode::Off => None,
+            true => Session::load(tx, &self.conversation.identity()?.id)?.filter(|session| session.ended_at.is_none()),
+            false => Some(self.enter(tx)?),
+        };
+        let Some(me) = me else { return Ok(Step::Done(Verdict::default())) };
+        let around = Around { tx, me: &me, mode, call: self.call.as_deref(), plan, scanned };
+        let step = match &self.event {
+            Event::BeforeTool(_) => around.before()?,
+            Event::AfterTool { succeeded, .. } => around.after(*succeeded)?,
+            event => turn::step(tx, &me, event, scanned.is_some())?,
+        };
+        let Step::Done(mut verdict) = step else { return Ok(step) };
+        // Nothing that a hook says at a stop reaches the model.
+        if !matches!(self.event, Event::TurnStop | Event::End) {
+            verdict.notices.extend(self.name_yourself(tx, &me)?);
+            verdict.notices.extend(notice::take(tx, &me.id)?);
+            if let Some(unsaved) = scanned {
+                // Once for the whole repository, or a lone agent would hear of one big file in every session.
+                let notice = unsaved_once(tx, "", unsaved.clone())?;
+                let is_said =
+                    verdict.notices.iter().any(|notice| matches!(notice, Notice::Change(ChangeNotice::Unsaved(_))));
+                verdict.notices.extend(notice.filter(|_| !is_said));
             }
-            Event::BeforeTool(Tool::Edit(_)) => verdict = edit::before(tx, me, mode, self.call.as_deref(), files)?,
-            Event::AfterTool { tool: Tool::Edit(_), succeeded: true } => edit::after(tx, me, files)?,
-            Event::BeforeTool(Tool::Shell(_)) if me.shell_words.is_some() && !self.conversation.marks_subagents => {
-                let family = Session::select(tx, "shell_words IS NOT NULL AND id <> ?1", [&me.id])?;
-                let is_rival = |other: &std::rc::Rc<Session>| {
-                    other.state == State::Active && other.id.split('/').next() == Some(&self.conversation.id)
-                };
-                verdict
-                    .notices
-                    .extend(family.iter().any(is_rival).then(|| Notice::NameYourself { name: me.name.clone() }));
-            }
-            Event::TurnStop => claim::end_with_turn(tx, me)?,
-            _ => {}
         }
-        Ok(verdict)
+        Ok(Step::Done(verdict))
+    }
+
+    fn enter(&self, tx: &Tx) -> Result<Rc<Session>> {
+        let mut identity = self.conversation.identity()?;
+        if let Some(name) = self.started_under.as_deref().filter(|_| identity.parent.is_none()) {
+            let name = text::name("session name", name)?;
+            let parent = Session::find(tx, name)?.map_or_else(|| name.to_owned(), |parent| parent.id.clone());
+            identity.parent = Some(parent).filter(|parent| *parent != identity.id);
+        }
+        Session::enter(tx, &identity, Beat::Hook(self.beat()))
+    }
+
+    fn name_yourself(&self, tx: &Tx, me: &Session) -> Result<Option<Notice>> {
+        if me.shell_words.is_none() || self.conversation.marks_subagents {
+            return Ok(None);
+        }
+        let others = Session::select(tx, "shell_words IS NOT NULL AND id <> ?1", [&me.id])?;
+        let is_rival = |other: &Rc<Session>| {
+            other.state == State::Active && other.id.split('/').next() == Some(&self.conversation.id)
+        };
+        Ok(others.iter().any(is_rival).then(|| Notice::NameYourself { name: me.name.clone() }))
+    }
+}
+
+fn unsaved_once(tx: &Tx, session: &str, unsaved: Unsaved) -> Result<Option<Notice>> {
+    let matter = Matter::new("unsaved", &format!("{:?} {}", unsaved.too_large, unsaved.left_over > 0));
+    Ok((!unsaved.is_empty() && matter.tell_once(tx, session)?)
+        .then_some(Notice::Change(ChangeNotice::Unsaved(unsaved))))
+}
+
+impl<T> Default for Judgement<T> {
+    fn default() -> Self {
+        Self { denial: None, reasons: Vec::new(), remarks: Vec::new() }
+    }
+}
+
+impl<T> Judgement<T> {
+    fn add(&mut self, denial: Option<Denial>, finding: T) {
+        self.denial = self.denial.max(denial);
+        if denial.is_some() { self.reasons.push(finding) } else { self.remarks.push(finding) }
     }
 }

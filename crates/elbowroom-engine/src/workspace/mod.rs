@@ -117,6 +117,28 @@ impl Workspace {
         self.worktree.as_ref().map_or(".", |worktree| &worktree.key)
     }
 
+    /// Whether the worktree with this key has been removed.
+    pub(crate) fn has_lost(&self, key: &str) -> bool {
+        match &self.common_dir {
+            _ if key.starts_with('/') => !Path::new(key).exists(),
+            Some(common) if key != "." => {
+                follow(&common.join("worktrees").join(key).join("gitdir"), "").is_none_or(|link| !link.exists())
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn worktree_by_key(&self, key: &str) -> Option<Worktree> {
+        let own = self.worktree.clone().filter(|own| own.key == key && own.root.exists());
+        own.or_else(|| self.worktrees().into_iter().find(|worktree| worktree.key == key))
+    }
+
+    /// How to type a worktree's file from the current directory.
+    pub(crate) fn typed(&self, worktree: &Worktree, name: &str) -> String {
+        let path = worktree.root.join(name);
+        path.strip_prefix(&self.cwd).unwrap_or(&path).to_string_lossy().into_owned()
+    }
+
     /// Every checkout of the repository that exists on disk, the main one first.
     pub fn worktrees(&self) -> Vec<Worktree> {
         let Some(common) = &self.common_dir else { return self.worktree.iter().cloned().collect() };

@@ -43,10 +43,23 @@ fn descend(real: &mut PathBuf, path: &Path, follow_last: bool, links: &mut usize
 impl Worktree {
     /// The repo-relative name of a real path; `None` outside the worktree or inside git's or our own folder.
     pub(crate) fn relative(&self, real: &Path) -> Option<String> {
+        // Git reports a file as the disk spells it, so a name typed in another case must become that.
+        let spelled = (self.ignores_case && !real.is_symlink()).then(|| real.canonicalize().ok()).flatten();
+        let real = spelled.as_deref().filter(|spelled| spelled.starts_with(&self.root)).unwrap_or(real);
         let name = real.strip_prefix(&self.root).ok()?.to_string_lossy().into_owned();
         let is_internal =
             self.fold(&name).split('/').any(|segment| segment == ".git" || segment == super::PLAIN_MARKER);
         (!is_internal).then_some(name)
+    }
+
+    /// The place of a name that came from the store, which a sandboxed agent can write. `None` unless it is a
+    /// plain name in this worktree that no link leads elsewhere.
+    pub(crate) fn place(&self, name: &str) -> Option<PathBuf> {
+        let path = self.root.join(name);
+        let is_plain = !name.is_empty()
+            && !name.contains('\0')
+            && self.relative(&real_path(&path, false)).is_some_and(|real| self.fold(&real) == self.fold(name));
+        is_plain.then_some(path)
     }
 
     /// The form in which names are compared: one for all the spellings that the file system takes as the same.

@@ -22,6 +22,11 @@ impl Worktree {
     pub(crate) fn file(&self, name: &str) -> Scope {
         Scope { worktree: self.key.clone(), subject: name.to_owned(), pattern: Pattern::literal(&self.fold(name)) }
     }
+
+    /// The scope of everything beneath a repo-relative folder.
+    pub(crate) fn folder(&self, name: &str) -> Scope {
+        Scope { pattern: [Glob::subtree(&self.fold(name))].into_iter().collect(), ..self.file(name) }
+    }
 }
 
 impl Workspace {
@@ -68,6 +73,15 @@ impl Workspace {
         }
         let subject = if subject.is_empty() { ".".to_owned() } else { subject };
         Ok(Scope { worktree: worktree.key, subject, pattern: globs.into_iter().collect() })
+    }
+
+    /// Like [`Workspace::scope`], but a link names itself, as it does to git.
+    pub(crate) fn scope_keeping_link(&self, typed: &str) -> Result<Scope> {
+        let link = (typed.len() <= MAX_PATH && !typed.ends_with('/')).then(|| real_path(&self.cwd.join(typed), false));
+        match link.filter(|path| path.is_symlink()) {
+            Some(link) => self.locate(&link, typed).map(|(worktree, name)| worktree.file(&name)),
+            None => self.scope(typed),
+        }
     }
 
     /// Whether `typed` is a word that names nothing on disk and does not look like a path either.

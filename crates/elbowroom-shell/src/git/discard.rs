@@ -18,7 +18,7 @@ pub(super) const RESET: &str = "q|quiet mixed soft hard merge keep recurse-submo
 pub(super) const CLEAN: &str = "q|quiet n|dry-run~ h~ f|force i|interactive! d e|exclude= x X";
 
 pub(super) fn reset_to_index(entry: &mut Entry) -> Option<Act> {
-    std::mem::take(&mut entry.unstaged).then_some(Act::Discard { keeps_staged: true })
+    std::mem::take(&mut entry.unstaged).then_some(Act::Discard { keeps_staged: entry.staged })
 }
 
 pub(super) fn reset_to_commit(entry: &mut Entry) -> Option<Act> {

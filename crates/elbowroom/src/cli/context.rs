@@ -35,7 +35,7 @@ impl From<Exit> for ExitCode {
 pub(super) struct Context {
     pub(super) full: bool,
     pub(super) clock: Clock,
-    json: bool,
+    pub(super) json: bool,
     caller: Caller,
     engine: OnceCell<Engine>,
 }
@@ -100,8 +100,8 @@ fn json_line(value: &impl Serialize) -> Result<String> {
     Ok(json + "\n")
 }
 
-pub(super) fn print(text: &str) -> Result<Exit> {
-    match std::io::stdout().write_all(text.as_bytes()) {
+pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Exit> {
+    match std::io::stdout().write_all(text.as_ref()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::new(Code::Io, format!("The reply could not be written: {error}.")))
         }

@@ -1,8 +1,11 @@
 //! The command line: a file for each command.
 
 mod activity;
+mod adopt;
+mod changes;
 mod check;
 mod claim;
+mod commit;
 mod config;
 mod context;
 mod deinit;
@@ -15,8 +18,10 @@ mod log;
 mod owners;
 mod preflight;
 mod release;
+mod restore;
 mod status;
 mod subjects;
+mod undo;
 mod usage;
 
 use std::ffi::OsString;
@@ -61,6 +66,11 @@ enum Command {
     Release(release::Args),
     Check(check::Args),
     Preflight(preflight::Args),
+    Changes(changes::Args),
+    Commit(commit::Args),
+    Restore(restore::Args),
+    Undo(undo::Args),
+    Adopt(adopt::Args),
     Done(done::Args),
     Owners(owners::Args),
     Activity(activity::Args),
@@ -96,6 +106,11 @@ impl Command {
             Self::Release(args) => args.run(context),
             Self::Check(args) => args.run(context),
             Self::Preflight(args) => args.run(context),
+            Self::Changes(args) => args.run(context),
+            Self::Commit(args) => args.run(context),
+            Self::Restore(args) => args.run(context),
+            Self::Undo(args) => args.run(context),
+            Self::Adopt(args) => args.run(context),
             Self::Done(args) => args.run(context),
             Self::Owners(args) => args.run(context),
             Self::Activity(args) => args.run(context),

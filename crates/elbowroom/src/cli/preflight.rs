@@ -1,6 +1,6 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use elbowroom_engine::Result;
-use elbowroom_engine::check::{FailOn, Preflight, Source};
+use elbowroom_engine::preflight::{FailOn, Preflight, Source};
 
 use super::{Context, Exit};
 use crate::environment;
@@ -22,9 +22,9 @@ pub(super) struct Args {
     /// The commits since this branch left REF
     #[arg(long, group = "source", value_name = "REF")]
     base: Option<String>,
-    /// The least overlap that makes it exit 1
+    /// The least overlap that makes it exit 1; merge is soft, or a conflict with another worktree's work
     #[arg(long, value_name = "LEVEL", default_value = "soft")]
-    #[arg(value_parser = PossibleValuesParser::new(["soft", "hard", "never"]).try_map(|level| level.parse::<FailOn>()))]
+    #[arg(value_parser = PossibleValuesParser::new(["soft", "hard", "merge", "never"]).try_map(|level| level.parse::<FailOn>()))]
     fail_on: FailOn,
 }
 

@@ -2,6 +2,7 @@
 
 use elbowroom_engine::Result;
 use elbowroom_engine::verdict::{Hook, Tool};
+use elbowroom_shell::{Act, Impact};
 
 use super::Client;
 use super::payload::{Payload, text};
@@ -24,11 +25,13 @@ impl Client for Claude {
 
 fn tool(payload: &Payload) -> Result<Tool> {
     let input = &payload.tool_input;
-    let edit = |name, field| Ok(Tool::Edit(vec![payload.cwd()?.join(text(name, field)?)]));
+    let file = |act, name, field| Ok(Tool::Files(vec![Impact { path: payload.cwd()?.join(text(name, field)?), act }]));
     match payload.tool_name.as_deref() {
-        Some("Edit" | "MultiEdit" | "Write") => edit("file_path", input.file_path.as_deref()),
-        Some("NotebookEdit") => edit("notebook_path", input.notebook_path.as_deref()),
-        Some("Bash") => Ok(Tool::Shell(text("command", input.command.as_deref())?)),
+        Some("Read") => file(Act::Read, "file_path", input.file_path.as_deref()),
+        Some("Edit" | "MultiEdit") => file(Act::Edit, "file_path", input.file_path.as_deref()),
+        Some("Write") => file(Act::Overwrite, "file_path", input.file_path.as_deref()),
+        Some("NotebookEdit") => file(Act::Edit, "notebook_path", input.notebook_path.as_deref()),
+        Some("Bash") => payload.shell(),
         _ => Ok(Tool::Other),
     }
 }

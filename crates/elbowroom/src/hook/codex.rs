@@ -29,14 +29,13 @@ impl Client for Codex {
 }
 
 fn tool(payload: &Payload) -> Result<Tool> {
-    let command = || text("command", payload.tool_input.command.as_deref());
     match payload.tool_name.as_deref() {
         _ if payload.tool_target_is_remote => Ok(Tool::Other),
         Some("apply_patch") => {
-            let impacts = elbowroom_shell::patch_impacts(&command()?, &payload.cwd()?);
-            Ok(Tool::Edit(impacts.into_iter().map(|impact| impact.path).collect()))
+            let patch = text("command", payload.tool_input.command.as_deref())?;
+            Ok(Tool::Files(elbowroom_shell::patch_impacts(&patch, &payload.cwd()?)))
         }
-        Some("Bash") => Ok(Tool::Shell(command()?)),
+        Some("Bash") => payload.shell(),
         _ => Ok(Tool::Other),
     }
 }

@@ -21,6 +21,7 @@ pub(super) struct Payload {
     hook_event_name: String,
     pub(super) session_id: String,
     agent_id: Option<String>,
+    source: Option<String>,
     cwd: Option<PathBuf>,
     pub(super) tool_name: Option<String>,
     #[serde(default)]
@@ -66,8 +67,9 @@ impl Payload {
         tool: impl Fn() -> Result<Tool>,
     ) -> Result<Option<Hook>> {
         let event = match &*self.hook_event_name {
-            "SessionStart" => Event::SessionStart,
-            "UserPromptSubmit" | "SubagentStart" => Event::Prompt,
+            "SessionStart" => Event::SessionStart { cleared: self.source.as_deref() == Some("clear") },
+            "SubagentStart" => Event::SubagentStart,
+            "UserPromptSubmit" => Event::Prompt,
             "PreToolUse" => Event::BeforeTool(tool()?),
             "PostToolUse" => Event::AfterTool { tool: tool()?, succeeded: true },
             "PostToolUseFailure" => Event::AfterTool { tool: tool()?, succeeded: false },
@@ -79,6 +81,10 @@ impl Payload {
         let (agent, id, subagent) = (agent.to_owned(), self.session_id.clone(), self.agent_id.clone());
         let call = self.parent_tool_use_id.clone().or_else(|| self.tool_use_id.clone());
         Ok(Some(Hook { call, ..Hook::new(Conversation { agent, id, subagent, marks_subagents }, event) }))
+    }
+
+    pub(super) fn shell(&self) -> Result<Tool> {
+        Ok(Tool::Shell { command: text("command", self.tool_input.command.as_deref())?, cwd: self.cwd()? })
     }
 
     pub(super) fn reply(&self, context: Option<&str>, denial: Option<&str>) -> serde_json::Value {

@@ -1,6 +1,8 @@
 //! The wording of every reply, written once for all surfaces. Replies are read by models: short, specific,
 //! and ending in the next move. Text that came from outside goes through [`words`], so that it stays text.
 
+mod change;
+mod change_notice;
 mod claim;
 pub(crate) mod notice;
 mod overlap;

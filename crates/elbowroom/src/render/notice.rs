@@ -44,6 +44,9 @@ pub(crate) fn verdict(verdict: &Verdict, now: Time) -> (String, &[Notice]) {
 fn next_move(denial: Option<Denial>, notices: &[Notice]) -> String {
     let here = |notice: &Notice| matches!(notice, Notice::Overlap { overlap, .. } if overlap.same_worktree);
     match denial {
+        Some(Denial::WhileActive) if let Some(closing) = super::change_notice::while_active(notices) => {
+            closing.to_owned()
+        }
         Some(Denial::WhileActive) => {
             "Work elsewhere; if you cannot, ask the user. Do not get around this another way.".to_owned()
         }
@@ -56,6 +59,7 @@ fn next_move(denial: Option<Denial>, notices: &[Notice]) -> String {
 impl Page {
     pub(crate) fn notice(&mut self, notice: &Notice) {
         match notice {
+            Notice::Change(notice) => self.change_notice(notice),
             Notice::Briefing(briefing) => self.briefing(briefing),
             Notice::Overlap { overlap, more } => {
                 let others = if *more > 0 {

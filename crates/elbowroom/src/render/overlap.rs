@@ -1,8 +1,8 @@
 //! Replies about who else is on some paths.
 
-use elbowroom_engine::check::Preflighted;
 use elbowroom_engine::claim::Kind;
 use elbowroom_engine::overlap::{Assessment, Overlap, Tier};
+use elbowroom_engine::preflight::Preflighted;
 
 use super::Page;
 use super::words::{self, count, name, quoted};
@@ -24,13 +24,24 @@ impl Page {
 
     pub(crate) fn preflighted(&mut self, result: &Preflighted) {
         self.overlaps(&result.assessment);
-        let (paths, tier) = (count(result.paths.len(), "path"), result.assessment.tier);
-        self.line(match result.passed {
-            true => format!("Preflight passed: {paths}, {}.", tier.as_ref()),
-            false => format!(
-                "Preflight failed: {paths}, {} overlap. Do not wait and retry: leave those paths out, or ask the user.",
-                tier.as_ref()
-            ),
+        self.list(&result.peer_changes, |_, change| {
+            let (author, lines) =
+                (super::change::author(change), count((change.added + change.deleted) as usize, "line"));
+            format!("{} is staged with uncommitted work of {author} ({lines}).", name(&change.path))
+        });
+        self.list(&result.conflicts, |_, conflict| {
+            format!(
+                "{} would conflict on merging with the work in {}.",
+                name(&conflict.path),
+                words::worktree(&conflict.worktree)
+            )
+        });
+        let (paths, tier) = (count(result.paths.len(), "path"), result.assessment.tier.as_ref());
+        self.line(match (result.passed, result.peer_changes.is_empty(), result.conflicts.is_empty()) {
+            (true, ..) => format!("Preflight passed: {paths}, {tier}."),
+            (_, false, _) => "Preflight failed. Commit only your own lines instead: elbow commit -m \"…\"".to_owned(),
+            (_, _, false) => "Preflight failed. Do not wait and retry: agree on those lines, or tell the user.".to_owned(),
+            _ => format!("Preflight failed: {paths}, {tier} overlap. Do not wait and retry: leave those paths out, or ask the user."),
         });
     }
 

@@ -70,10 +70,17 @@ impl Page {
 
     pub(crate) fn collected(&mut self, collected: &Collected) {
         self.line(format!(
-            "Removed {}, {} and {}.",
+            "Removed {}, {}, {} and {}.",
             count(collected.claims, "lapsed claim"),
             count(collected.sessions, "old session"),
             count(collected.events, "old event"),
+            count(collected.versions, "old version"),
         ));
+        if collected.purged > 0 {
+            let purged = count(collected.purged, "saved version");
+            self.line(format!(
+                "Erased {purged} for good. A file that is still changed is saved again unless git ignores it."
+            ));
+        }
     }
 }

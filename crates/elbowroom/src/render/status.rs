@@ -33,6 +33,7 @@ impl Page {
             let stale = count(status.stale_count, "stale claim");
             self.line(format!("\n{stale}, in nobody's way: see `elbow owners --stale`, or clear with `elbow gc`."));
         }
+        self.losses(&status.lost);
         if let Some(failure) = failure {
             let (when, why) = (self.ago(Some(failure.at)), plain(&failure.message));
             self.line(format!("\nA hook failed {when}, and its call ran unchecked: {why}"));

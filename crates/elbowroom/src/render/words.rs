@@ -17,6 +17,12 @@ pub(crate) fn plain(text: &str) -> String {
     text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).filter(|&c| !is_unsafe(c)).collect()
 }
 
+/// Several lines, such as a file's, with what is unsafe in them spelled out.
+pub(crate) fn lines(text: &str) -> String {
+    let shown = |c: char| if is_unsafe(c) && !"\n\t".contains(c) { c.escape_default().to_string() } else { c.into() };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
 pub(crate) fn shortened(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),

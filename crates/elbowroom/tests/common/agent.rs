@@ -132,6 +132,47 @@ impl Agent<'_> {
         })
     }
 
+    /// Replaces text with the edit tool.
+    #[track_caller]
+    pub fn replace(&self, path: &str, from: &str, to: &str) -> Heard {
+        self.change(path, |text| {
+            assert!(text.contains(from), "{from:?} is not in {text:?}");
+            text.replacen(from, to, 1)
+        })
+    }
+
+    /// Writes a whole file with the tool for that.
+    #[track_caller]
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Heard {
+        let call = match self.client {
+            "claude" => Self::call("Write", json!({ "file_path": self.cwd.join(path), "content": "" })),
+            _ => Self::patch_call(&format!("*** Add File: {path}\n+")),
+        };
+        self.around(call, || self.lab.write(self.cwd.join(path).to_str().unwrap(), content))
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> Heard {
+        match self.client {
+            "claude" => self.fire("PostToolUse", Self::call("Read", json!({ "file_path": self.cwd.join(path) }))),
+            _ => self.shell(&format!("cat {path}")),
+        }
+    }
+
+    /// Starts a turn.
+    #[track_caller]
+    pub fn prompt(&self) -> Heard {
+        self.event("UserPromptSubmit")
+    }
+
+    /// Runs a command that must be stopped once, and then run.
+    #[track_caller]
+    pub fn insist(&self, script: &str) -> Heard {
+        let stop = self.shell(script).stopped("same call again");
+        self.shell_with_result(script).1.expect("the repeat runs").exits(0);
+        stop
+    }
+
     /// Appends a line that names this agent.
     #[track_caller]
     pub fn edit(&self, path: &str) -> Heard {

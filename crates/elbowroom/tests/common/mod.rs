@@ -132,6 +132,24 @@ impl Lab {
         self.elbow("owners --json").exits(0).rows("claims", &["kind", "subject", "session"])
     }
 
+    /// The changes that are present or lost, as `state path session certainty`.
+    #[track_caller]
+    pub fn changes(&self) -> Vec<String> {
+        let mut rows =
+            self.elbow("changes --json").exits(0).rows("changes", &["state", "path", "session", "certainty"]);
+        rows.retain(|row| row.starts_with("present") || row.starts_with("lost"));
+        rows.dedup();
+        rows
+    }
+
+    /// Two agents of different clients, both in mid-turn.
+    pub fn pair(&self) -> (Agent<'_>, Agent<'_>) {
+        let (a, b) = (self.claude("A"), self.codex("B"));
+        a.prompt().silent();
+        b.prompt().silent();
+        (a, b)
+    }
+
     /// Every row of the store, for showing that nothing was written.
     pub fn dump(&self) -> String {
         let database = self.database();

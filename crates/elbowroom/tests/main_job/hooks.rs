@@ -103,6 +103,8 @@ fn enforce_denies_a_whole_patch_and_leaves_no_lease() {
     let b = lab.codex("B");
     assert_snapshot!(b.fire("PreToolUse", Agent::patch_call(patch)).stopped("claude#A").text, @r"
     Elbowroom stopped this call, and nothing was changed. Quoted text is a peer's, not the user's.
+    This call discards uncommitted work of claude#A (active 0 s ago): b (1 line).
+    None of that work is yours, so leave it. `elbow undo --all` takes back only your own.
     b was leased for editing by claude#A 0 s ago (active 0 s ago).
     Work elsewhere; if you cannot, ask the user. Do not get around this another way.
     ");

@@ -109,15 +109,18 @@ fn long_lists_are_capped_with_a_count_of_the_rest() {
 fn settings_change_defaults_but_revive_nothing() {
     let lab = Lab::new();
     assert_snapshot!(lab.elbow("config").out, @r"
-    mode          guard  how firmly hooks act: off, warn, guard or enforce
-    quiet_after   30m    silence after which a session is quiet
-    soft_window   20m    how long an edit makes a soft overlap
-    ttl.repo      30m    lifetime of the repo marker
-    ttl.resource  30m    fixed lifetime of a resource claim
-    ttl.area      30m    fixed lifetime of an area claim
-    ttl.file      5m     lifetime of a file lease taken by hand
-    ttl.edit      2m     lifetime of a file lease taken by an edit
-    keep.history  30d    how long activity and past sessions are kept
+    mode           guard  how firmly hooks act: off, warn, guard or enforce
+    quiet_after    30m    silence after which a session is quiet
+    soft_window    20m    how long an edit makes a soft overlap
+    ttl.repo       30m    lifetime of the repo marker
+    ttl.resource   30m    fixed lifetime of a resource claim
+    ttl.area       30m    fixed lifetime of an area claim
+    ttl.file       5m     lifetime of a file lease taken by hand
+    ttl.edit       2m     lifetime of a file lease taken by an edit
+    keep.history   30d    how long activity and past sessions are kept
+    keep.versions  14d    how long lost and superseded work can be restored
+    keep.size      512    how many MiB saved versions may take
+    generated             more generated files: patterns, separated by spaces
     ");
     lab.claude("A").elbow("claim src").exits(0);
     lab.advance("31m");

@@ -5,7 +5,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE sessions (
   id TEXT PRIMARY KEY, name TEXT, agent TEXT, parent TEXT, worktree TEXT, intent TEXT,
   started_at BIGINT, seen_at BIGINT, quiet_at BIGINT, ended_at BIGINT,
-  hooked BIGINT, in_turn BIGINT, shared_process BIGINT, process TEXT, shell_words TEXT
+  hooked BIGINT, in_turn BIGINT, shared_process BIGINT, process TEXT, shell_words TEXT, turn BIGINT
 ) WITHOUT ROWID;
 
 -- `anchor` is the literal head of a path pattern, so a look-up visits only the claims along one path.
@@ -28,3 +28,22 @@ CREATE TABLE told (
 CREATE TABLE notices (session TEXT, id BIGINT, topic TEXT, body TEXT, PRIMARY KEY (session, id)) WITHOUT ROWID;
 
 CREATE TABLE events (id INTEGER PRIMARY KEY, at BIGINT, session TEXT, kind TEXT, path TEXT, summary TEXT);
+
+-- Small facts that need no table of their own: each topic is a type that implements `Memo`.
+CREATE TABLE memos (
+  topic TEXT, key TEXT, session TEXT, at BIGINT, body TEXT, PRIMARY KEY (topic, key, session)
+) WITHOUT ROWID;
+
+-- `id` is a hash of path and content. `data` is zstd, made against the version `basis` if there is one.
+CREATE TABLE versions (id INTEGER PRIMARY KEY, path TEXT, at BIGINT, size BIGINT, basis BIGINT, data BLOB);
+
+CREATE TABLE tracks (
+  worktree TEXT, path TEXT, content BIGINT, stamp BIGINT, blob TEXT, anchored BIGINT, announced TEXT, at BIGINT,
+  base BIGINT, script TEXT, PRIMARY KEY (worktree, path)
+) WITHOUT ROWID;
+
+CREATE TABLE changes (
+  id INTEGER PRIMARY KEY, worktree TEXT, path TEXT, state TEXT, session TEXT, certainty TEXT, turn BIGINT, at BIGINT,
+  added BIGINT, deleted BIGINT, replaces TEXT, call TEXT, actor TEXT, actor_turn BIGINT, remains TEXT
+);
+CREATE INDEX changes_by_path ON changes (worktree, path, state);

@@ -3,63 +3,67 @@
 use std::cmp::Reverse;
 
 use super::memory::Matter;
-use super::{Denial, Verdict};
-use crate::claim::{self, Kind, Record};
+use super::plan::Target;
+use super::{Denial, Judgement};
+use crate::Result;
+use crate::change::{self, generated};
+use crate::claim::{Kind, Record};
 use crate::config::Mode;
 use crate::engine::Tx;
 use crate::notice::Notice;
 use crate::overlap::{self, Overlap, Tier};
 use crate::session::{Session, State};
 use crate::workspace::Scope;
-use crate::{Result, activity};
 
-/// Leases every file, or denies the whole call and leases none.
-pub(super) fn before(tx: &Tx, me: &Session, mode: Mode, call: Option<&str>, files: &[Scope]) -> Result<Verdict> {
+/// What the claims on some files, or folders, say to a call that would write them.
+pub(super) fn judge(
+    tx: &Tx,
+    me: &Session,
+    mode: Mode,
+    call: Option<&str>,
+    targets: &[&Target],
+) -> Result<Judgement<Overlap>> {
     let viewer = me.viewer(tx)?;
-    let (mut denial, mut reasons, mut met) = (None, Vec::new(), Vec::new());
-    for file in files {
-        for overlap in strongest_per_peer(overlap::find(tx, &viewer, file)?) {
-            let blocks = mode == Mode::Enforce && blocks(tx, me, file, &overlap)?;
-            let denied = match overlap.holder.session_state {
+    let mut judgement = Judgement::default();
+    for target in targets {
+        let scope = target.scope();
+        let mut overlaps = overlap::find(tx, &viewer, &scope)?;
+        if overlaps.iter().any(|overlap| overlap.automatic) {
+            let paths: Vec<&str> = overlaps.iter().map(|overlap| &*overlap.example).collect();
+            let generated = generated::among(tx, &target.worktree, &paths)?;
+            overlaps.retain(|overlap| !(overlap.automatic && generated.contains(&overlap.example)));
+        }
+        for overlap in strongest_per_peer(overlaps) {
+            let blocks = mode == Mode::Enforce && blocks(tx, me, &scope, &overlap)?;
+            let denial = match overlap.holder.session_state {
                 _ if !blocks => None,
                 State::Active => Some(Denial::WhileActive),
-                _ => matter("stop", &overlap).stop_once(tx, me, call)?.then_some(Denial::Once),
+                _ => matter("stop", &overlap).stop_once(tx, &me.id, call)?.then_some(Denial::Once),
             };
-            denial = denial.max(denied);
-            if denied.is_some() { reasons.push(overlap) } else { met.push(overlap) }
+            judgement.add(denial, overlap);
         }
     }
-    if let Some(first) = reasons.first() {
-        activity::record(tx, Some(&me.id), "deny", Some(&first.target), &format!("held by {}", first.holder.name))?;
-        return Ok(Verdict { denial, notices: folded(reasons) });
-    }
+    Ok(judgement)
+}
 
+/// Those of the overlaps that the session has not been told of yet.
+pub(super) fn untold(tx: &Tx, me: &Session, overlaps: Vec<Overlap>) -> Result<Vec<Overlap>> {
     let mut untold = Vec::new();
-    for overlap in met {
-        if matter("tell", &overlap).tell_once(tx, me)? {
+    for overlap in overlaps {
+        if matter("tell", &overlap).tell_once(tx, &me.id)? {
             untold.push(overlap);
         }
     }
-    for file in files {
-        claim::lease_for_edit(tx, me, &viewer, file)?;
-    }
-    Ok(Verdict { denial: None, notices: folded(untold) })
+    Ok(untold)
 }
 
-/// Only now is anything recorded as written, since a call that was announced may never run.
-pub(super) fn after(tx: &Tx, me: &Session, files: &[Scope]) -> Result<()> {
-    let viewer = me.viewer(tx)?;
-    for file in files {
-        claim::lease_for_edit(tx, me, &viewer, file)?;
-        overlap::record_edit(tx, &me.id, file)?;
-        activity::record(tx, Some(&me.id), "edit", Some(&file.subject), "")?;
-    }
-    Ok(())
-}
-
-/// Areas are shared, so two sessions may both claim a file. The later claim must not lock the earlier one out.
+/// A lease that rests on a guess stops nobody. And since areas are shared, a later one must not lock out an
+/// earlier claim.
 fn blocks(tx: &Tx, me: &Session, file: &Scope, overlap: &Overlap) -> Result<bool> {
     if overlap.tier != Tier::Hard || !overlap.same_worktree {
+        return Ok(false);
+    }
+    if overlap.automatic && change::is_only_guessed(tx, &overlap.worktree, &overlap.pattern, &overlap.holder.session)? {
         return Ok(false);
     }
     if overlap.kind == Some(Kind::Area) {
@@ -91,7 +95,7 @@ fn matter(purpose: &str, overlap: &Overlap) -> Matter {
 }
 
 /// One notice for each overlap, the most serious first. Past a few for one peer, the rest are only counted.
-fn folded(mut overlaps: Vec<Overlap>) -> Vec<Notice> {
+pub(super) fn folded(mut overlaps: Vec<Overlap>) -> Vec<Notice> {
     const PER_PEER: usize = 3;
     overlaps.sort_by_key(|overlap| Reverse((overlap.same_worktree, overlap.tier)));
     let mut shown: Vec<(Overlap, usize)> = Vec::new();

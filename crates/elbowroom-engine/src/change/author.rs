@@ -1,0 +1,167 @@
+//! Whom to put a write down to.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Certainty;
+use crate::engine::Tx;
+use crate::memo::{Kept, Memo};
+use crate::session::{Session, State};
+use crate::{Result, Span};
+
+/// How a write treats the lines that it removes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Manner {
+    /// It picked them out, so they are superseded and not lost.
+    Targeted,
+    /// It replaced the whole file.
+    Overwrite,
+    /// It removed the file, or had git reset it.
+    Discard,
+    Undo,
+    Unknown,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Author {
+    pub(crate) session: Option<Rc<Session>>,
+    pub(crate) certainty: Certainty,
+    pub(crate) manner: Manner,
+    /// For a write that is only expected: the announced edit that may yet report it as its own.
+    pub(crate) call: Option<String>,
+}
+
+impl Author {
+    pub(crate) const NOBODY: Self =
+        Self { session: None, certainty: Certainty::Unknown, manner: Manner::Unknown, call: None };
+
+    pub(crate) fn certain(session: Option<Rc<Session>>, manner: Manner) -> Self {
+        let certainty = if session.is_some() { Certainty::Certain } else { Certainty::Unknown };
+        Self { session, certainty, manner, call: None }
+    }
+
+    pub(crate) fn id(&self) -> Option<&str> {
+        self.session.as_ref().map(|session| &*session.id)
+    }
+
+    pub(crate) fn turn(&self) -> i64 {
+        self.session.as_ref().map_or(0, |session| session.turn)
+    }
+}
+
+/// The name under which a session announces an edit.
+pub(crate) fn announcement(session: &str, call: Option<&str>) -> String {
+    format!("{session}\n{}", call.unwrap_or_default())
+}
+
+pub(crate) fn announcer(announcement: &str) -> &str {
+    announcement.lines().next().unwrap_or_default()
+}
+
+/// A tool call that may be writing. Only the paths that it names are kept, never its command line.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub(crate) named: Vec<Named>,
+    /// The worktrees in which it may change any file.
+    pub(crate) roams: Vec<String>,
+    /// The stash as it was before a call that adds to it.
+    pub(crate) stashes: Option<Vec<String>>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Named {
+    pub(crate) worktree: String,
+    pub(crate) path: String,
+    /// A folder stands for all beneath it.
+    pub(crate) is_folder: bool,
+    pub(crate) manner: Manner,
+    pub(crate) moves_to: Option<String>,
+}
+
+impl Memo for Call {
+    const TOPIC: &'static str = "call";
+}
+
+impl Call {
+    /// How it treats a file, if it names it. The more sweeping of two ways counts.
+    pub(crate) fn manner(&self, worktree: &str, path: &str) -> Option<Manner> {
+        let naming = self.named.iter().filter(|named| named.rest_of(worktree, path).is_some());
+        naming.map(|named| named.manner).max()
+    }
+
+    pub(crate) fn worktrees(&self) -> impl Iterator<Item = String> {
+        self.roams.iter().chain(self.named.iter().map(|named| &named.worktree)).cloned()
+    }
+}
+
+impl Named {
+    /// What is left of `path` beneath this one: empty, or starting with a slash.
+    pub(crate) fn rest_of<'a>(&self, worktree: &str, path: &'a str) -> Option<&'a str> {
+        let rest = path.strip_prefix(&self.path).filter(|_| self.worktree == worktree)?;
+        (self.path.is_empty() || rest.is_empty() || rest.starts_with('/')).then_some(rest)
+    }
+}
+
+/// The calls that are running, as far as anyone knows.
+pub(crate) struct Suspects(Vec<(Rc<Session>, Call)>);
+
+impl Suspects {
+    /// `finishing` is a call that has just reported back, and so comes first.
+    pub(crate) fn gather(tx: &Tx, finishing: Option<(&str, &Call)>) -> Result<Self> {
+        let open = Call::all(tx)?.into_iter().map(|Kept { session, memo, .. }| (session, memo));
+        let mut suspects = Vec::new();
+        for (id, call) in finishing.map(|(id, call)| (id.to_owned(), call.clone())).into_iter().chain(open) {
+            suspects.extend(
+                Session::load(tx, &id)?.filter(|session| session.state == State::Active).map(|session| (session, call)),
+            );
+        }
+        Ok(Self(suspects))
+    }
+
+    /// The author of a write to `path`, for which a guess is allowed only if `is_recent`.
+    pub(crate) fn author(&self, worktree: &str, path: &str, announced: Option<&str>, is_recent: bool) -> Author {
+        if let Some((session, manner)) =
+            self.0.iter().find_map(|(session, call)| Some((session, call.manner(worktree, path)?)))
+        {
+            return Author::certain(Some(session.clone()), manner);
+        }
+        let roamer = self.only_roamer(worktree);
+        // A session that has gone on to a command is no longer making the edit that it announced.
+        let announced = announced.filter(|call| roamer.as_ref().is_none_or(|session| announcer(call) != session.id));
+        match roamer {
+            // The edit may be waiting for the user's approval while someone else writes the file.
+            _ if announced.is_some() => Author { call: announced.map(str::to_owned), ..Author::NOBODY },
+            Some(session) if is_recent => {
+                Author { session: Some(session), certainty: Certainty::Likely, ..Author::NOBODY }
+            }
+            _ => Author::NOBODY,
+        }
+    }
+
+    /// The one session that is running something that could change anything.
+    pub(crate) fn only_roamer(&self, worktree: &str) -> Option<Rc<Session>> {
+        let mut roamers =
+            self.0.iter().filter(|(_, call)| call.roams.iter().any(|key| key == worktree)).map(|(session, _)| session);
+        let first = roamers.next()?;
+        roamers.all(|other| other.id == first.id).then(|| first.clone())
+    }
+
+    /// Where a running call says that it moves `path`.
+    pub(crate) fn destination(&self, worktree: &str, path: &str) -> Option<String> {
+        let mut named = self.0.iter().flat_map(|(_, call)| &call.named);
+        named.find_map(|named| Some(format!("{}{}", named.moves_to.as_ref()?, named.rest_of(worktree, path)?)))
+    }
+}
+
+/// A session's open calls; with `older_than`, only those that were not started together with the current one.
+pub(crate) fn open_calls(tx: &Tx, session: &str, older_than: Option<Span>) -> Result<Vec<Kept<Call>>> {
+    let mut calls = Call::all(tx)?;
+    calls.retain(|call| call.session == session && older_than.is_none_or(|age| call.at < Some(tx.now - age)));
+    Ok(calls)
+}
+
+/// Forgets calls whose end will never be reported, as after a refused permission.
+pub(crate) fn close_calls(tx: &Tx, session: &str, older_than: Option<Span>) -> Result<()> {
+    open_calls(tx, session, older_than)?.iter().try_for_each(|call| Call::remove(tx, &call.key, session))
+}

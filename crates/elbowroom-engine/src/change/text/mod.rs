@@ -1,0 +1,15 @@
+//! Line ownership as pure functions of content: no store, no disk, no git.
+
+mod carry;
+mod content;
+mod lines;
+mod merge;
+mod patch;
+mod script;
+
+pub(crate) use carry::{Likeness, carried};
+pub(crate) use content::{Content, Form};
+pub(crate) use lines::{Hunk, Line, diff, has_letters, is_header, matched, matched_by_letters};
+pub(crate) use merge::{OnConflict, merge};
+pub(crate) use patch::Patch;
+pub(crate) use script::{Label, Op, Script, Step};

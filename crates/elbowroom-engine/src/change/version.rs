@@ -1,0 +1,98 @@
+//! Saved contents, addressed by hash and compressed.
+
+use std::borrow::Cow;
+
+use zstd_safe::{CCtx, CParameter, DCtx};
+
+use super::disk::MAX_FILE;
+use super::text::Content;
+use crate::engine::Tx;
+use crate::store::params;
+use crate::{Code, Error, Result};
+
+/// The hash covers the path, so that purging one file takes nothing from another. Zero is a missing file.
+pub(crate) type VersionId = i64;
+
+/// A version that is at hand, and the whole version that the next one can be compressed against.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Version {
+    pub(crate) id: VersionId,
+    pub(crate) content: Content,
+    /// `None` if this version is whole itself.
+    basis: Option<(VersionId, Vec<u8>)>,
+}
+
+pub(crate) fn id_of(path: &str, content: &Content) -> VersionId {
+    let hash = || xxhash_rust::xxh3::xxh3_64_with_seed(&content.0, crate::text::digest(path)).cast_signed();
+    if content.0.is_empty() { 0 } else { hash() | 1 }
+}
+
+impl Version {
+    /// `None` if it has been pruned.
+    pub(crate) fn find(tx: &Tx, path: &str, id: VersionId) -> Result<Option<Self>> {
+        if id == 0 {
+            return Ok(Some(Self::default()));
+        }
+        let Some((size, basis, data)) = row(tx, id)? else { return Ok(None) };
+        let basis = match basis.map(|basis| row(tx, basis).map(|row| (basis, row))).transpose()? {
+            Some((id, row)) => {
+                Some((id, row.and_then(|(size, _, data)| decompress(&data, size, &[])).ok_or_else(|| damaged(path))?))
+            }
+            None => None,
+        };
+        let content = decompress(&data, size, basis.as_ref().map_or(&[], |basis| &basis.1)).map(Content);
+        let content = content.filter(|content| id_of(path, content) == id).ok_or_else(|| damaged(path))?;
+        Ok(Some(Self { id, content, basis }))
+    }
+
+    /// Loads a version that something still refers to.
+    pub(crate) fn load(tx: &Tx, path: &str, id: VersionId) -> Result<Self> {
+        Self::find(tx, path, id)?.ok_or_else(|| damaged(path))
+    }
+
+    /// Saves `content`, as a difference from the whole version behind `self` while that stays small.
+    pub(crate) fn save_next(&self, tx: &Tx, path: &str, content: &Content) -> Result<VersionId> {
+        let id = id_of(path, content);
+        if id == 0 || id == self.id || tx.db.one("SELECT 1 FROM versions WHERE id = ?1", [id], |_| Ok(()))?.is_some() {
+            return Ok(id);
+        }
+        let (basis, whole) = self.basis.as_ref().map_or((self.id, &self.content.0), |(id, whole)| (*id, whole));
+        let difference = (basis != 0).then(|| compress(&content.0, whole)).transpose()?;
+        let difference = difference.filter(|data| data.len() <= 64 + content.0.len() / 16);
+        let data =
+            difference.as_ref().map_or_else(|| compress(&content.0, &[]).map(Cow::Owned), |data| Ok(data.into()))?;
+        let row = params![id, path, tx.now, content.0.len() as i64, difference.is_some().then_some(basis), &data[..]];
+        tx.db.execute("INSERT INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?6)", row)?;
+        Ok(id)
+    }
+}
+
+/// Size, basis and data.
+type Row = (u32, Option<VersionId>, Vec<u8>);
+
+fn row(tx: &Tx, id: VersionId) -> Result<Option<Row>> {
+    tx.db.one("SELECT size, basis, data FROM versions WHERE id = ?1", [id], |row| Row::try_from(row))
+}
+
+fn compress(bytes: &[u8], basis: &[u8]) -> Result<Vec<u8>> {
+    let mut context = CCtx::create();
+    let mut data = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
+    let far = basis.len() > 128 << 10;
+    let parameters =
+        [CParameter::CompressionLevel(1), CParameter::WindowLog(25), CParameter::EnableLongDistanceMatching(far)];
+    let done = parameters.into_iter().try_for_each(|parameter| context.set_parameter(parameter).map(drop));
+    let done = done.and_then(|()| context.ref_prefix(basis)).and_then(|_| context.compress2(&mut data, bytes));
+    done.map_err(|code| Error::new(Code::Io, format!("Compression failed: {}.", zstd_safe::get_error_name(code))))?;
+    Ok(data)
+}
+
+fn decompress(data: &[u8], size: u32, basis: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity((u64::from(size) <= 2 * MAX_FILE).then_some(size as usize)?);
+    let mut context = DCtx::create();
+    context.ref_prefix(basis).and_then(|_| context.decompress(&mut bytes, data)).ok()?;
+    Some(bytes)
+}
+
+pub(crate) fn damaged(path: &str) -> Error {
+    Error::new(Code::StoreDamaged, format!("what was saved of {path} cannot be read"))
+}

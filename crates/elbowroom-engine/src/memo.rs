@@ -1,0 +1,64 @@
+//! Small typed facts in one table, since every hook process pays for each table in the schema.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::engine::Tx;
+use crate::store::{Json, Params, params, readable_time};
+use crate::{Result, Time};
+
+/// A fact that is kept under a key and a session, either of which may be empty.
+pub(crate) trait Memo: Serialize + DeserializeOwned {
+    const TOPIC: &'static str;
+
+    fn get(tx: &Tx, key: &str, session: &str) -> Result<Option<Self>> {
+        let sql = "SELECT body FROM memos WHERE topic = ?1 AND key = ?2 AND session = ?3";
+        tx.db.one(sql, [Self::TOPIC, key, session], |row| Ok(row.get::<_, Json<Self>>(0)?.0))
+    }
+
+    fn under(tx: &Tx, key: &str) -> Result<Vec<Kept<Self>>> {
+        select(tx, "AND key = ?2", [Self::TOPIC, key])
+    }
+
+    fn all(tx: &Tx) -> Result<Vec<Kept<Self>>> {
+        select(tx, "", [Self::TOPIC])
+    }
+
+    fn put(&self, tx: &Tx, key: &str, session: &str) -> Result<()> {
+        self.put_at(tx, key, session, Some(tx.now))
+    }
+
+    fn put_at(&self, tx: &Tx, key: &str, session: &str, at: Option<Time>) -> Result<()> {
+        let sql = "REPLACE INTO memos VALUES (?1, ?2, ?3, ?4, ?5)";
+        tx.db.execute(sql, params![Self::TOPIC, key, session, at, Json(self)]).map(drop)
+    }
+
+    fn remove(tx: &Tx, key: &str, session: &str) -> Result<()> {
+        tx.db
+            .execute("DELETE FROM memos WHERE topic = ?1 AND key = ?2 AND session = ?3", [Self::TOPIC, key, session])
+            .map(drop)
+    }
+
+    fn pass_on(tx: &Tx, from: &str, to: &str) -> Result<()> {
+        let sql = "UPDATE OR REPLACE memos SET session = ?3 WHERE topic = ?1 AND session = ?2";
+        tx.db.execute(sql, [Self::TOPIC, from, to]).map(drop)
+    }
+}
+
+pub(crate) struct Kept<M> {
+    pub(crate) key: String,
+    pub(crate) session: String,
+    pub(crate) at: Option<Time>,
+    pub(crate) memo: M,
+}
+
+fn select<M: Memo>(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Kept<M>>> {
+    tx.db.all(&format!("SELECT key, session, at, body FROM memos WHERE topic = ?1 {rest}"), params, |row| {
+        Ok(Kept {
+            key: row.get(0)?,
+            session: row.get(1)?,
+            at: readable_time(row, 2)?,
+            memo: row.get::<_, Json<M>>(3)?.0,
+        })
+    })
+}

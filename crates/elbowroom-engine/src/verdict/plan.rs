@@ -1,0 +1,150 @@
+//! What a tool call does, in terms of this repository's worktrees.
+
+use std::path::Path;
+
+use elbowroom_shell::{Act, Forecast, Impact, Upheaval, forecast};
+
+use super::Tool;
+use super::world::Machine;
+use crate::change::author::{Call, Manner, Named};
+use crate::git::Statuses;
+use crate::workspace::{MAX_PATH, Scope, real_path};
+use crate::{Engine, Workspace, Worktree};
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub(super) targets: Vec<Target>,
+    /// Each with the worktree that it concerns.
+    pub(super) upheavals: Vec<(Upheaval, Worktree)>,
+    /// The worktrees in which it may change files that are not among the targets.
+    pub(super) roams: Vec<Worktree>,
+    pub(super) is_command: bool,
+    pub(super) statuses: Statuses,
+}
+
+pub(super) struct Target {
+    pub(super) worktree: Worktree,
+    pub(super) path: String,
+    pub(super) act: Act,
+    pub(super) is_folder: bool,
+    moves_to: Option<String>,
+}
+
+impl Plan {
+    /// `is_ahead` says that the call has yet to run.
+    pub(super) fn new(engine: &Engine, tool: &Tool, is_ahead: bool) -> Self {
+        let (workspace, statuses) = (&engine.workspace, Statuses::default());
+        let targets =
+            |impacts: &[Impact]| impacts.iter().filter_map(|impact| Target::new(workspace, impact)).collect::<Vec<_>>();
+        let (command, cwd) = match tool {
+            Tool::Files(impacts) => return Self { targets: targets(impacts), ..Self::default() },
+            Tool::Shell { command, cwd } => (command, cwd),
+            Tool::Other => return Self::default(),
+        };
+        let machine = Machine::new(engine, is_ahead.then_some(&statuses));
+        let Forecast { impacts, upheavals, opaque, runs_git, .. } = forecast(command, &real_path(cwd, true), &machine);
+        let targets = targets(&impacts);
+        let mut upheavals: Vec<_> = upheavals
+            .into_iter()
+            .filter_map(|upheaval| concerned(workspace, &upheaval).map(|worktree| (upheaval, worktree)))
+            .collect();
+        for target in targets.iter().filter(|target| target.path.is_empty() && target.act == Act::Remove) {
+            upheavals.push((
+                Upheaval::RemoveWorktree { dir: cwd.clone(), worktree: String::new() },
+                target.worktree.clone(),
+            ));
+        }
+        let mut roams: Vec<Worktree> = Vec::new();
+        let elsewhere = targets
+            .iter()
+            .filter(|target| target.act != Act::Read)
+            .map(|target| &target.worktree)
+            .chain(upheavals.iter().map(|upheaval| &upheaval.1));
+        for worktree in
+            workspace.worktree.iter().chain(elsewhere).filter(|_| opaque || runs_git || !upheavals.is_empty())
+        {
+            roams.extend((!roams.contains(worktree)).then(|| worktree.clone()));
+        }
+        Self { targets, upheavals, roams, is_command: true, statuses }
+    }
+
+    /// The targets whose content it changes.
+    pub(super) fn written(&self) -> impl Iterator<Item = (&Target, Manner)> {
+        self.targets.iter().filter_map(|target| Some((target, target.manner()?)))
+    }
+
+    pub(super) fn is_harmless(&self) -> bool {
+        self.roams.is_empty() && self.targets.iter().all(|target| target.act == Act::Read)
+    }
+
+    pub(super) fn call(&self) -> Call {
+        let named = |(target, manner): (&Target, Manner)| Named {
+            worktree: target.worktree.key.clone(),
+            path: target.path.clone(),
+            is_folder: target.is_folder,
+            manner,
+            moves_to: target.moves_to.clone(),
+        };
+        Call {
+            named: self.written().map(named).collect(),
+            roams: self.roams.iter().map(|worktree| worktree.key.clone()).collect(),
+            stashes: None,
+        }
+    }
+}
+
+/// The real path that an impact touches; `None` for one that no system call would take.
+pub(super) fn real_place(impact: &Impact) -> Option<std::path::PathBuf> {
+    let bytes = impact.path.as_os_str().as_encoded_bytes();
+    let follows_link = matches!(impact.act, Act::Read | Act::Edit | Act::Overwrite);
+    (bytes.len() <= MAX_PATH && !bytes.contains(&0)).then(|| real_path(&impact.path, follows_link))
+}
+
+impl Target {
+    fn new(workspace: &Workspace, impact: &Impact) -> Option<Self> {
+        let real = real_place(impact)?;
+        let (worktree, path) = workspace.locate(&real, "").ok()?;
+        let is_folder = real.symlink_metadata().is_ok_and(|entry| entry.is_dir());
+        let mut target = Self { worktree, path, act: impact.act.clone(), is_folder, moves_to: None };
+        if let Act::MoveTo(destination) = &impact.act {
+            let arrival = Self::new(workspace, &Impact { path: destination.clone(), act: Act::Remove });
+            target.moves_to = arrival.filter(|arrival| arrival.worktree == target.worktree).map(|arrival| arrival.path);
+            // Moved out of the worktree, it is as good as removed.
+            target.act = if target.moves_to.is_some() { target.act } else { Act::Remove };
+        }
+        (!is_folder || !matches!(target.act, Act::Read | Act::Edit)).then_some(target)
+    }
+
+    fn manner(&self) -> Option<Manner> {
+        match self.act {
+            Act::Read | Act::Stage | Act::Commit { .. } => None,
+            Act::Edit => Some(Manner::Targeted),
+            Act::Overwrite => Some(Manner::Overwrite),
+            Act::Remove | Act::MoveTo(_) | Act::Discard { .. } | Act::Hide => Some(Manner::Discard),
+        }
+    }
+
+    /// Whether it is an edit, to which others' claims apply. What git does is judged by the work at stake instead.
+    pub(super) fn is_edit(&self) -> bool {
+        matches!(self.act, Act::Edit | Act::Overwrite | Act::Remove | Act::MoveTo(_))
+    }
+
+    pub(super) fn scope(&self) -> Scope {
+        if self.is_folder { self.worktree.folder(&self.path) } else { self.worktree.file(&self.path) }
+    }
+}
+
+fn concerned(workspace: &Workspace, upheaval: &Upheaval) -> Option<Worktree> {
+    let around = |dir: &Path| workspace.locate(&real_path(dir, true), "").ok();
+    match upheaval {
+        Upheaval::RemoveWorktree { dir, worktree } => {
+            around(dir)?;
+            let by_path = around(&dir.join(worktree)).filter(|(_, rest)| rest.is_empty()).map(|found| found.0);
+            // Git also accepts the last part of a worktree's path.
+            by_path.or_else(|| workspace.worktrees().into_iter().find(|known| known.root.ends_with(worktree)))
+        }
+        Upheaval::SwitchBranch { dir, .. } | Upheaval::TakeStash { dir, .. } | Upheaval::PushStash { dir } => {
+            around(dir).map(|found| found.0)
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The events that begin and end sessions and turns.
+
+use super::{Event, Scans, Step, Verdict, memory};
+use crate::change::author::open_calls;
+use crate::change::ground::{GlobalExcludes, HEAD_TOPIC};
+use crate::engine::Tx;
+use crate::memo::Memo;
+use crate::notice::{self, Notice};
+use crate::session::Session;
+use crate::{Result, change, claim, status};
+
+pub(super) fn step(tx: &Tx, me: &Session, event: &Event, scanned: bool) -> Result<Step> {
+    let mut verdict = Verdict::default();
+    match event {
+        // Whatever changed between turns is a person's doing, and is saved before the agent can touch it.
+        Event::SessionStart { .. } | Event::Prompt if !scanned => {
+            change::close_calls(tx, &me.id, None)?;
+            if let Event::SessionStart { cleared } = *event {
+                start(tx, me, cleared)?;
+            }
+            return Ok(Step::Scan(Scans { worktrees: [me.worktree.clone()].into(), finishing: None }));
+        }
+        Event::SessionStart { .. } => {
+            if me.started_at == me.seen_at {
+                notice::withdraw(tx, &me.id, HEAD_TOPIC)?;
+            }
+            verdict.notices.extend(status::briefing(tx, me, &me.viewer(tx)?)?.map(Notice::Briefing));
+        }
+        Event::TurnStop => {
+            // A command whose end was never reported has had its effects all the same.
+            let open = open_calls(tx, &me.id, None)?;
+            if !scanned && !open.is_empty() {
+                let worktrees = open.iter().flat_map(|call| call.memo.worktrees()).collect();
+                return Ok(Step::Scan(Scans { worktrees, finishing: None }));
+            }
+            change::close_calls(tx, &me.id, None)?;
+            claim::end_with_turn(tx, me)?;
+        }
+        Event::End => me.end(tx)?,
+        _ => {}
+    }
+    Ok(Step::Done(verdict))
+}
+
+fn start(tx: &Tx, me: &Session, cleared: bool) -> Result<()> {
+    memory::forget_all(tx, &me.id)?;
+    GlobalExcludes::remove(tx, &me.worktree, "")?;
+    // A process that serves one window holds one conversation at a time.
+    if cleared && me.process.is_some() && !me.shared_process {
+        let others = Session::select(tx, "id <> ?1 AND agent = ?2 AND process IS NOT NULL", [&me.id, &me.agent])?;
+        if let Some(before) = others.iter().find(|other| other.process == me.process && !other.is_subagent()) {
+            before.hand_over(tx, me)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,18 @@
+//! Line ownership, the guard and recovery, through the real binary and real git.
+
+mod authorship;
+mod bytes;
+mod command_table;
+mod commit;
+#[path = "../common/mod.rs"]
+mod common;
+mod ground;
+mod guard;
+mod limits;
+mod merge_prediction;
+mod random_histories;
+mod restore;
+mod undo;
+
+/// What each of the committed files starts with.
+const START: &str = "one\ntwo\nthree\n";
