@@ -50,6 +50,7 @@ impl Rewrite {
             Write::new(&content, &Author::NOBODY).record(tx, &mut track, &mut aftermath)?;
         }
         aftermath.conclude(tx, worktree)?;
+        track.save(tx)?;
         let base = Version::load(tx, path, track.base)?.content;
         let script = track.script(Some(base.lines().len()), content.lines().len())?;
         let file =

@@ -47,6 +47,13 @@ struct Share {
     removed: Vec<Row>,
 }
 
+/// One file as the undo would leave it.
+struct Draft {
+    rewrite: Rewrite,
+    conflicts: Vec<Row>,
+    unstaging: Unstaging,
+}
+
 struct Unstaging {
     path: String,
     before: Content,
@@ -66,7 +73,7 @@ impl Request for Undo {
         scan::scan(engine, worktree, &Statuses::default(), None)?;
         let mut unstage = Vec::new();
         let reply = engine.write(|tx| {
-            let (shares, has_earlier) = self.shares(tx, worktree, &of, &within)?;
+            let (mut shares, has_earlier) = self.shares(tx, worktree, &of, &within)?;
             let mut reply = Undone {
                 of: Who::of(tx, &of)?,
                 undone: Vec::new(),
@@ -74,28 +81,35 @@ impl Request for Undo {
                 conflicts: Vec::new(),
                 has_earlier,
             };
-            let mut rewrites = Vec::new();
-            for (path, share) in shares {
-                let mut rewrite = Rewrite::open(tx, worktree, &path)?;
-                rewrite.content = rewrite.file.with_only(|label| !share.taken.contains(&label));
-                // With nobody else in the file, whatever else is staged is an earlier draft of the same work.
-                let on_conflict =
-                    if rewrite.content == rewrite.file.base { OnConflict::TakeTheirs } else { OnConflict::Fail };
-                unstage.push(Unstaging {
-                    path,
-                    before: rewrite.file.content.clone(),
-                    after: rewrite.content.clone(),
-                    on_conflict,
-                });
-                for row in rewrite.bring_back(tx, share.removed, false)? {
-                    reply.conflicts.push(row.shown(tx)?);
-                }
-                rewrites.push((rewrite, share.taken));
+            let mut drafts = draft(tx, worktree, &shares)?;
+            // Lines that a rename brought along may only leave their file if they get back into the old one.
+            let back: Vec<&Row> = drafts.iter().flat_map(|draft| &draft.rewrite.returning).collect();
+            let is_back = |row: &Row| {
+                back.iter().any(|old| (&old.session, old.turn, old.added) == (&row.session, row.turn, row.added))
+            };
+            let is_stranded = |row: &&Row| row.actor.is_some() && row.session.as_ref() != Some(&of) && !is_back(row);
+            let stranded: HashSet<i64> = drafts
+                .iter()
+                .flat_map(|draft| &draft.rewrite.file.rows)
+                .filter(is_stranded)
+                .map(|row| row.id)
+                .collect();
+            if !stranded.is_empty() {
+                shares.values_mut().for_each(|share| share.taken.retain(|id| !stranded.contains(id)));
+                drafts = draft(tx, worktree, &shares)?;
             }
+
             let me = caller.session(tx)?;
             let (author, mut aftermath) = (Author::certain(me, Manner::Undo), Aftermath::default());
-            for (rewrite, taken) in rewrites {
-                for row in rewrite.file.rows.iter().filter(|row| taken.contains(&row.id) && row.actor.is_none()) {
+            for (Draft { rewrite, conflicts, unstaging }, share) in drafts.into_iter().zip(shares.values()) {
+                unstage.push(unstaging);
+                reply.conflicts.extend(conflicts.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
+                for row in rewrite
+                    .file
+                    .rows
+                    .iter()
+                    .filter(|row| share.taken.contains(&row.id) && row.session.as_ref() == Some(&of))
+                {
                     reply.undone.push(row.shown(tx)?);
                 }
                 reply.returned.extend(rewrite.returning.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
@@ -151,6 +165,23 @@ impl Undo {
         let is_earlier = |row: &Row| row.state == State::Present && written(row).is_some() && !is_meant(written(row));
         Ok((shares, rows.iter().any(is_earlier)))
     }
+}
+
+fn draft(tx: &Tx, worktree: &Worktree, shares: &BTreeMap<String, Share>) -> Result<Vec<Draft>> {
+    let one = |(path, share): (&String, &Share)| {
+        let mut rewrite = Rewrite::open(tx, worktree, path)?;
+        rewrite.content = rewrite.file.with_only(|label| !share.taken.contains(&label));
+        // With nobody else in the file, whatever else is staged is an earlier draft of the same work.
+        let on_conflict = if rewrite.content == rewrite.file.base { OnConflict::TakeTheirs } else { OnConflict::Fail };
+        let unstaging = Unstaging {
+            path: path.clone(),
+            before: rewrite.file.content.clone(),
+            after: rewrite.content.clone(),
+            on_conflict,
+        };
+        Ok(Draft { conflicts: rewrite.bring_back(tx, share.removed.clone(), false)?, rewrite, unstaging })
+    };
+    shares.iter().map(one).collect()
 }
 
 /// Takes the undone lines out of the index too, or the next `git commit` would bring them back.

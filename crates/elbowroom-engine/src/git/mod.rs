@@ -62,7 +62,7 @@ impl Git {
 
     /// For running the user's hooks, which should find git as they always do.
     #[must_use]
-    pub(crate) fn as_the_user(mut self) -> Self {
+    pub(crate) fn for_user_hooks(mut self) -> Self {
         self.command.env_remove("GIT_OPTIONAL_LOCKS");
         self
     }

@@ -9,7 +9,7 @@ const ME: &str = "de3498a1-0931-4595-81f6-5c6847eaefbb";
 
 /// 10,000 live claims from 50 sessions. Of the 1,000 patterns, half start with a wildcard or lie along the
 /// edited path, where no index can pass them by.
-fn crowded() -> Scene {
+pub(crate) fn crowded() -> Scene {
     let scene = Scene::new();
     for session in 0..50 {
         let id = format!("{session:08x}-0931-4595-81f6-5c6847eaefbb");

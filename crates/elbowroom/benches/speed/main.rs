@@ -2,13 +2,21 @@
 //!
 //! `cargo bench -p elbowroom -- [SUITE…]`. `PEER` names `agent-file-claim`'s program, and `ELBOW` another build.
 
+mod changes;
 mod claims;
 mod scene;
 mod timing;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let suites: [(&str, fn()); 2] = [("edit", claims::pre_edit_hook), ("commands", claims::commands)];
+    let suites: [(&str, fn()); 6] = [
+        ("saving", changes::hooks),
+        ("scan", changes::scans),
+        ("growth", changes::growth),
+        ("extremes", changes::extremes),
+        ("edit", claims::pre_edit_hook),
+        ("commands", claims::commands),
+    ];
     for (name, suite) in suites {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             suite();

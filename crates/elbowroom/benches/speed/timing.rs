@@ -12,15 +12,21 @@ pub(crate) struct Case<'a> {
     prepare: Prepare<'a>,
     /// Text that the output must hold; with none, there must be no output.
     expected: Option<&'static str>,
+    is_shown: bool,
 }
 
 impl<'a> Case<'a> {
     pub(crate) fn new(name: impl Into<String>, prepare: impl FnMut(usize) -> (Command, String) + 'a) -> Self {
-        Self { name: name.into(), prepare: Box::new(prepare), expected: None }
+        Self { name: name.into(), prepare: Box::new(prepare), expected: None, is_shown: false }
     }
 
     pub(crate) fn saying(self, text: &'static str) -> Self {
         Self { expected: Some(text), ..self }
+    }
+
+    /// Prints the output, whatever it is.
+    pub(crate) fn shown(self) -> Self {
+        Self { is_shown: true, ..self.saying("") }
     }
 
     /// The time from start to exit, and the peak resident size in kilobytes.
@@ -46,6 +52,10 @@ impl<'a> Case<'a> {
 
         let output = String::from_utf8_lossy(&output);
         assert!(self.expected.map_or(output.is_empty(), |text| output.contains(text)), "{}: {output}", self.name);
+        assert!(!output.contains("systemMessage"), "{}: {output}", self.name);
+        if self.is_shown && !output.is_empty() {
+            print!("\n{output}");
+        }
         (elapsed, usage.ru_maxrss)
     }
 }

@@ -91,7 +91,7 @@ impl Context {
         let mut page = Page::new((self.clock)(), self.full);
         news.iter().for_each(|notice| page.notice(notice));
         render(&mut page, reply);
-        print(&page.finish())
+        print(page.finish())
     }
 }
 

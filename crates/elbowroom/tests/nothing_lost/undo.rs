@@ -68,6 +68,17 @@ fn a_rename_of_a_file_with_a_peers_lines_is_undone() {
 }
 
 #[test]
+fn a_peers_renamed_lines_stay_where_they_are_if_the_old_name_is_taken() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    b.edit("new").silent();
+    a.shell("mv new moved");
+    lab.write("new", "something else\n");
+    a.elbow("undo").exits(1).says("conflicts");
+    assert_eq!(lab.read("moved"), "by B\n");
+}
+
+#[test]
 fn a_person_can_undo_an_agent_which_is_told_and_can_restore() {
     let lab = Lab::new();
     let a = lab.claude("A");

@@ -103,7 +103,7 @@ impl Attempt<'_> {
 
     fn hook(&self, name: &str, arguments: &[&str], index: Option<&Path>, output: &mut String) -> Result<bool> {
         let hook = Git::new(self.checkout, &["hook", "run", "--ignore-missing", name, "--"]).args(arguments);
-        let ran = hook.index(index).env("GIT_EDITOR", ":").as_the_user().output()?;
+        let ran = hook.index(index).env("GIT_EDITOR", ":").for_user_hooks().output()?;
         *output += &String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat());
         Ok(ran.status.success())
     }

@@ -53,17 +53,17 @@ impl Patch {
 
     /// The version as it would be without these patches.
     pub(crate) fn without<'a>(patches: &[&Self], base: &[Line<'a>], lines: &[Line<'a>]) -> Vec<Line<'a>> {
-        let mut dropped = vec![false; lines.len()];
+        let mut dropped = vec![false; lines.len() + 1];
         patches.iter().flat_map(|patch| patch.added()).for_each(|at| dropped[at] = true);
         let mut deleted: Vec<_> = patches.iter().flat_map(|patch| &patch.deleted).collect();
         deleted.sort();
         deleted.dedup();
         let (mut deleted, mut result) = (deleted.into_iter().peekable(), Vec::new());
-        for at in 0..=lines.len() {
+        for (at, is_dropped) in dropped.into_iter().enumerate() {
             while let Some(&(_, first, count)) = deleted.next_if(|run| run.0 == at) {
                 result.extend(&base[first..first + count]);
             }
-            result.extend(lines.get(at).filter(|_| !dropped[at]));
+            result.extend(lines.get(at).filter(|_| !is_dropped));
         }
         result
     }
