@@ -13,7 +13,7 @@ CLIENTS = {"claude": Claude, "codex": Codex}
 
 
 class Start(Protocol):
-    def __call__(self, name: str, cwd: Path | None = None, *, may_edit: bool = True) -> Agent: ...
+    def __call__(self, name: str, cwd: Path | None = None, *, may_edit: bool = True, stays: bool = False) -> Agent: ...
 
 
 @pytest.fixture(params=CLIENTS)
@@ -48,11 +48,14 @@ def start(fresh: Project) -> Iterator[Start]:
     model = Model()
     processes: list[Process] = []
 
-    def start_agent(name: str, cwd: Path | None = None, *, may_edit: bool = True) -> Agent:
+    def start_agent(name: str, cwd: Path | None = None, *, may_edit: bool = True, stays: bool = False) -> Agent:
         conversation = model.new_conversation()
         log = fresh.folder / f"{name}-{len(processes)}"
         client = CLIENTS[name](fresh, model.url)
-        processes.append(Process(client, conversation.prompt, cwd or fresh.root, log, may_edit=may_edit))
+        prompt = "" if stays else conversation.prompt
+        processes.append(Process(client, prompt, cwd or fresh.root, log, may_edit=may_edit))
+        if stays:
+            processes[-1].type(conversation.prompt)
         return Agent(model, conversation, processes[-1])
 
     yield start_agent

@@ -17,20 +17,31 @@ def assert_wired(project, agent, path=AUTH):
     assert project.holders() == {AUTH: agent.session, "database": agent.session}
 
 
+def assert_served(project, agent):
+    """The MCP server is there, needs no approval, and knows who is calling."""
+    agent.mcp("claim", resource="port")
+    assert project.holders()["port"] == agent.session
+
+
 def test_in_the_main_checkout(project, start, client):
     agent = start(client)
     assert agent.opening.count("elbow preflight --staged") == 1
     assert_wired(project, agent)
+    assert_served(project, agent)
 
 
 def test_in_a_subdirectory(project, start, client):
-    assert_wired(project, start(client, project.root / "src"), "auth.txt")
+    agent = start(client, project.root / "src")
+    assert_wired(project, agent, "auth.txt")
+    assert_served(project, agent)
 
 
 def test_in_a_linked_worktree(fresh, start, client):
     linked = fresh.add_worktree()
     fresh.elbow("init")
-    assert_wired(fresh, start(client, linked))
+    agent = start(client, linked)
+    assert_wired(fresh, agent)
+    assert_served(fresh, agent)
 
 
 @pytest.mark.parametrize("git_dir", ["project.git", ".git", ".bare"])
@@ -42,7 +53,9 @@ def test_in_a_worktree_of_a_bare_repository(fresh, start, client, git_dir):
     fresh.run("git", "worktree", "add", "../main", "main", cwd=container / git_dir)
     fresh.root = container / "main"
     fresh.elbow("init")
-    assert_wired(fresh, start(client))
+    agent = start(client)
+    assert_wired(fresh, agent)
+    assert_served(fresh, agent)
 
 
 def test_where_the_clients_files_are_tracked(fresh, start, client):

@@ -13,7 +13,7 @@ use crate::{Caller, Engine, Error, Request, Result, Span, Time, gc, overlap};
 /// The kinds that mean "this file was changed", and so make a soft overlap.
 const EDIT_KINDS: [&str; 5] = ["edit", "write", "create", "delete", "rename"];
 /// The kinds that only the engine writes, so that the record of who held what can be trusted.
-const OWN_KINDS: [&str; 20] = [
+const OWN_KINDS: &[&str] = &[
     "start",
     "resume",
     "end",
@@ -26,6 +26,17 @@ const OWN_KINDS: [&str; 20] = [
     "take-over",
     "lapse",
     "deny",
+    "add",
+    "amend",
+    "ready",
+    "tick",
+    "fail",
+    "park",
+    "reopen",
+    "archive",
+    "assume",
+    "answer",
+    "message",
     "config",
     "gc",
     "adopt",
@@ -57,10 +68,21 @@ pub(crate) fn record(tx: &Tx, session: Option<&str>, kind: &str, path: Option<&s
 pub(crate) fn record_claim(tx: &Tx, session: &str, kind: &str, subject: &Subject, detail: &str) -> Result<()> {
     let (path, summary) = match subject.kind {
         Kind::Area | Kind::File => (Some(&*subject.shown), detail.to_owned()),
+        Kind::Item => (None, format!("item {} {detail}", subject.shown)),
         Kind::Repo => (None, format!("the repo marker {detail}")),
         Kind::Resource => (None, format!("resource {} {detail}", subject.shown)),
     };
     record(tx, Some(session), kind, path, summary.trim_end())
+}
+
+/// Reads back the subject that [`record_claim`] wrote. Of a resource's name it finds the first word.
+pub(crate) fn claimed_subject(path: Option<String>, summary: &str) -> Option<(Kind, String)> {
+    let mut words = summary.split(' ');
+    match (path, words.next()?) {
+        (Some(path), _) => Some((Kind::Area, path)),
+        (None, "the") => Some((Kind::Repo, String::new())),
+        (None, kind) => Some((kind.parse().ok()?, words.next()?.to_owned())),
+    }
 }
 
 fn select(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Event>> {

@@ -127,6 +127,7 @@ settings! {
     mode: Mode = Mode::Guard, "mode", "how firmly hooks act: off, warn, guard or enforce";
     quiet_after: Ttl = Ttl::minutes(30), "quiet_after", "silence after which a session is quiet";
     soft_window: Ttl = Ttl::minutes(20), "soft_window", "how long an edit makes a soft overlap";
+    item_ttl: Ttl = Ttl::minutes(120), "ttl.item", "fixed lifetime of a claim on an item";
     repo_ttl: Ttl = Ttl::minutes(30), "ttl.repo", "lifetime of the repo marker";
     resource_ttl: Ttl = Ttl::minutes(30), "ttl.resource", "fixed lifetime of a resource claim";
     area_ttl: Ttl = Ttl::minutes(30), "ttl.area", "fixed lifetime of an area claim";

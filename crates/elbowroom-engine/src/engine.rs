@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::config::Config;
-use crate::session::{Beat, Session};
+use crate::session::Session;
 use crate::store::{self, Db, Store};
 use crate::{Caller, Clock, Result, Time, Workspace};
 
@@ -39,6 +39,7 @@ pub(crate) struct Tx<'a> {
     /// Thousands of claims share a few sessions, and judging a session may mean probing its process.
     pub(crate) sessions: RefCell<HashMap<String, Option<Rc<Session>>>>,
     abandoned: Cell<bool>,
+    durable: Cell<bool>,
 }
 
 impl Engine {
@@ -61,6 +62,14 @@ impl Engine {
     /// The second half: housekeeping that now and then waits for the disk.
     pub fn upkeep(&self) {
         self.store.get().inspect(|store| store.upkeep());
+    }
+
+    /// For an engine that lives long: turns to `workspace`, and lets go of a store that is no longer the one there.
+    pub fn turn_to(&mut self, workspace: Workspace) {
+        if self.store.get().is_some_and(|store| !store.is_current(&workspace.store_dir)) {
+            self.store.take();
+        }
+        self.workspace = workspace;
     }
 
     pub fn now(&self) -> Time {
@@ -93,10 +102,14 @@ impl Engine {
     }
 
     pub(crate) fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let tx = self.begin(self.created_store()?.begin_write()?)?;
+        let store = self.created_store()?;
+        let tx = self.begin(store.begin_write()?)?;
         let reply = work(&tx)?;
         if !tx.abandoned.get() {
             tx.db.commit()?;
+            if tx.durable.get() {
+                store.sync()?;
+            }
         }
         Ok(reply)
     }
@@ -107,14 +120,30 @@ impl Engine {
             // A caller with no identity must not leave a new store behind.
             self.read(|tx| caller.identify(tx))?;
         }
-        self.write(|tx| work(tx, &*Session::enter(tx, &caller.identify(tx)?, Beat::Call)?))
+        self.write(|tx| work(tx, &*caller.enter(tx)?))
+    }
+
+    /// Like [`Engine::write_as`], but a request that fails or is refused leaves no new store behind.
+    pub(crate) fn try_write_as<T>(&self, caller: &Caller, work: impl Fn(&Tx, &Session) -> Result<T>) -> Result<T> {
+        if self.existing_store()?.is_none() {
+            let (reply, is_refused) = self.read(|tx| Ok((work(tx, &*caller.enter(tx)?)?, tx.abandoned.get())))?;
+            if is_refused {
+                return Ok(reply);
+            }
+        }
+        self.write_as(caller, work)
+    }
+
+    /// For what people and agents have written, which must be on disk before it is acknowledged.
+    pub(crate) fn write_durably_as<T>(&self, caller: &Caller, work: impl Fn(&Tx, &Session) -> Result<T>) -> Result<T> {
+        self.try_write_as(caller, |tx, me| work(tx, me).inspect(|_| tx.make_durable()))
     }
 
     /// The time is read once the lock is held, so that the order of writes is the order of their times.
     fn begin<'a>(&'a self, db: Db<'a>) -> Result<Tx<'a>> {
         let config = Config::load(&db)?;
-        let (sessions, abandoned) = Default::default();
-        Ok(Tx { db, now: self.now(), config, workspace: &self.workspace, sessions, abandoned })
+        let (sessions, abandoned, durable) = Default::default();
+        Ok(Tx { db, now: self.now(), config, workspace: &self.workspace, sessions, abandoned, durable })
     }
 }
 
@@ -122,5 +151,9 @@ impl Tx<'_> {
     /// Lets the request reply as usual while nothing that it wrote is kept.
     pub(crate) fn abandon(&self) {
         self.abandoned.set(true);
+    }
+
+    pub(crate) fn make_durable(&self) {
+        self.durable.set(true);
     }
 }

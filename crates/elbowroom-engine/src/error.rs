@@ -16,6 +16,9 @@ pub struct Error {
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     BadInput,
+    UnknownItem,
+    /// What was to be written has changed since the caller read it.
+    Revision,
     NoIdentity,
     NoRepository,
     StoreDamaged,

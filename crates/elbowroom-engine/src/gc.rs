@@ -76,6 +76,8 @@ fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
     let sql = "DELETE FROM events WHERE id < (SELECT min(id) FROM events) + ?1 AND at < ?2";
     let mut collected = Collected { events: tx.db.execute(sql, params![budget, cutoff])?, ..Collected::default() };
     tx.db.execute("DELETE FROM edits WHERE at < ?1", [tx.now - tx.config.soft_window.span()])?;
+    crate::message::prune(tx, cutoff, budget)?;
+    crate::news::prune(tx, cutoff)?;
 
     // However short the history is kept, a session stays for as long as one of its claims could be live.
     let silent_since = cutoff.min(tx.now - Ttl::MAX);

@@ -4,10 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::claim::{Kind, Lapse};
 use crate::engine::Tx;
+use crate::item::{ItemNotice, Outcome};
+use crate::message::{self, Message};
+use crate::news::Digest;
 use crate::overlap::Overlap;
-use crate::session::Who;
+use crate::session::{Identity, Who};
 use crate::status::Briefing;
-use crate::store::{Json, params};
+use crate::store::{Json, Row, params};
 use crate::{Caller, Engine, Request, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,14 +29,63 @@ pub enum Notice {
         lapse: Option<Lapse>,
         taken_by: Option<Who>,
     },
+    Message(Message),
+    Item(ItemNotice),
+    Digest(Digest),
     /// A relative is running the same `elbow` command, so the two calls cannot be told apart.
     NameYourself {
         name: String,
     },
 }
 
+impl Notice {
+    /// Lower is more urgent.
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Change(notice) if notice.is_urgent() => 0,
+            Self::ClaimLost { .. } => 1,
+            Self::Message(_) | Self::Item(_) => 2,
+            Self::Briefing(_) | Self::Overlap { .. } | Self::NameYourself { .. } => 3,
+            Self::Change(_) => 4,
+            Self::Digest(_) => 5,
+        }
+    }
+
+    /// Whether it is worth keeping a turn going for.
+    pub(crate) fn keeps_turn_going(&self) -> bool {
+        matches!(self, Self::Message(_) | Self::Item(ItemNotice { outcome: Outcome::Answered, .. }))
+    }
+
+    fn topic(&self) -> Option<String> {
+        match self {
+            Self::Message(message) => Some(message.topic()),
+            _ => None,
+        }
+    }
+}
+
+/// Where notices wait for a session that is not known yet.
+pub(crate) enum Mailbox<'a> {
+    Agent(&'a str),
+    Item(&'a str),
+}
+
+impl<'a> Mailbox<'a> {
+    /// It stands where a session's id would, and holds a tab because no id can.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Agent(agent) => format!("agent\t{agent}"),
+            Self::Item(key) => format!("item\t{key}"),
+        }
+    }
+
+    pub(crate) fn parse(name: &'a str) -> Option<Self> {
+        name.split_once('\t').map(|(kind, rest)| if kind == "item" { Self::Item(rest) } else { Self::Agent(rest) })
+    }
+}
+
 pub(crate) fn queue(tx: &Tx, session: &str, notice: &Notice) -> Result<()> {
-    queue_about(tx, session, None, notice)
+    queue_about(tx, session, notice.topic().as_deref(), notice)
 }
 
 /// Queues a notice that replaces any waiting one on the same topic, and can be withdrawn by that topic.
@@ -47,34 +99,45 @@ pub(crate) fn withdraw(tx: &Tx, session: &str, topic: &str) -> Result<()> {
     tx.db.execute("DELETE FROM notices WHERE session = ?1 AND topic = ?2", [session, topic]).map(drop)
 }
 
-fn pending(tx: &Tx, session: &str) -> Result<Vec<Notice>> {
+pub(crate) fn waiting_in(tx: &Tx, mailbox: &str) -> Result<Vec<Notice>> {
     let sql = "SELECT body FROM notices WHERE session = ?1 ORDER BY id";
-    tx.db.all(sql, [session], |row| Ok(row.get::<_, Json<Notice>>(0)?.0))
+    tx.db.all(sql, [mailbox], |row| Ok(row.get::<_, Json<Notice>>(0)?.0))
 }
 
-/// Takes everything that waits for a session, oldest first.
-pub(crate) fn take(tx: &Tx, session: &str) -> Result<Vec<Notice>> {
-    let notices = pending(tx, session)?;
-    if !notices.is_empty() {
-        tx.db.execute("DELETE FROM notices WHERE session = ?1", [session])?;
-    }
-    Ok(notices)
+/// The sessions and mailboxes in which a notice on this topic is waiting.
+pub(crate) fn mailboxes_with(tx: &Tx, topic: &str) -> Result<Vec<String>> {
+    tx.db.all("SELECT session FROM notices WHERE topic = ?1", [topic], |row| row.get(0))
 }
 
-/// Takes the caller's notices. With none waiting, or no session, it writes nothing.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct TakeNotices;
-
-impl Request for TakeNotices {
-    type Reply = Vec<Notice>;
-
-    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Vec<Notice>> {
-        let waiting_for = engine.read(|tx| match caller.viewer(tx)?.id {
-            Some(id) if !pending(tx, &id)?.is_empty() => Ok(Some(id)),
-            _ => Ok(None),
-        })?;
-        waiting_for.map_or(Ok(Vec::new()), |id| engine.write(|tx| take(tx, &id)))
+/// What waits for a session, for its agent and for the `run` around it, each with its row's key. The most urgent
+/// come first, and the oldest among those.
+fn pending(tx: &Tx, me: &Identity) -> Result<Vec<(Notice, String, i64)>> {
+    let shared = me.hears_agent().then(|| Mailbox::Agent(&me.agent).name());
+    let mut found = Vec::new();
+    // One statement run twice costs a hook less than a wider one.
+    for mailbox in [Some(&me.id), me.run(), shared.as_ref()].into_iter().flatten() {
+        let sql = "SELECT body, id FROM notices WHERE session = ?1 ORDER BY id";
+        let read = |row: &Row| Ok((row.get::<_, Json<Notice>>(0)?.0, mailbox.clone(), row.get(1)?));
+        found.extend(tx.db.all(sql, [mailbox], read)?);
     }
+    found.retain(|(notice, ..)| !matches!(notice, Notice::Message(message) if message.session == me.id));
+    found.sort_by_key(|(notice, ..)| notice.rank());
+    Ok(found)
+}
+
+pub(crate) fn peek(tx: &Tx, me: &Identity) -> Result<Vec<Notice>> {
+    Ok(pending(tx, me)?.into_iter().map(|(notice, ..)| notice).collect())
+}
+
+pub(crate) fn take(tx: &Tx, me: &Identity, limit: usize) -> Result<Vec<Notice>> {
+    let taken = pending(tx, me)?.into_iter().take(limit).map(|(notice, mailbox, id)| {
+        tx.db.execute("DELETE FROM notices WHERE session = ?1 AND id = ?2", params![mailbox, id])?;
+        if let Notice::Message(message) = &notice {
+            message::mark_delivery(tx, message, me, true)?;
+        }
+        Ok(notice)
+    });
+    taken.collect()
 }
 
 /// Hands back the notices that did not fit in a reply, for the caller's next one.
@@ -88,8 +151,13 @@ impl Request for Postpone {
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<()> {
         engine.write(|tx| {
-            let session = caller.identify(tx)?.id;
-            self.notices.iter().try_for_each(|notice| queue(tx, &session, notice))
+            let me = caller.identify(tx)?;
+            self.notices.iter().try_for_each(|notice| {
+                if let Notice::Message(message) = notice {
+                    message::mark_delivery(tx, message, &me, false)?;
+                }
+                queue(tx, &me.id, notice)
+            })
         })
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::claim::{Claim, Glance, Kind, Record, Shortlist};
 use crate::config::Mode;
 use crate::engine::Tx;
+use crate::item::{self, Overview};
 use crate::session::{Session, State, Viewer, Who};
 use crate::{Caller, Engine, Request, Result, Span, Time};
 
@@ -36,6 +37,7 @@ pub struct Status {
     pub stale_count: usize,
     /// Work lost in the last day and not restored.
     pub lost: Vec<crate::change::Change>,
+    pub board: Overview,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -69,6 +71,7 @@ impl Request for GetStatus {
                 more,
                 stale_count,
                 lost: crate::change::recent_losses(tx)?,
+                board: item::overview(tx, self.limit)?,
             })
         })
     }

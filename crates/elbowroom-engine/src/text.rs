@@ -35,6 +35,11 @@ pub(crate) fn quote(text: &str) -> String {
     format!("`{}{cut}`", shown.collect::<String>())
 }
 
+/// At most `limit` characters, and a mark if there were more.
+pub(crate) fn cut(text: &str, limit: usize) -> String {
+    text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// A stable, non-cryptographic digest, for telling whether something is the same as before.
 pub(crate) fn digest(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())

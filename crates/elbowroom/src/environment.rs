@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use elbowroom_engine::session::Conversation;
+use elbowroom_engine::session::{Conversation, Host, Role};
 use elbowroom_engine::{Caller, Clock, Error, Result, Time, Workspace};
 
 /// A variable's value. An empty one counts as not set.
@@ -43,13 +43,7 @@ pub(crate) fn caller(named: Option<String>, arguments: Vec<String>) -> Caller {
         subagent: None,
         marks_subagents: false,
     });
-    let thread = variable("CODEX_THREAD_ID");
-    let codex = variable("CODEX_SESSION_ID").or_else(|| thread.clone()).map(|id| Conversation {
-        agent: "codex".to_owned(),
-        subagent: thread.filter(|thread| *thread != id),
-        id,
-        marks_subagents: true,
-    });
+    let codex = codex(variable("CODEX_SESSION_ID"), variable("CODEX_THREAD_ID"));
     let leader = File::open("/dev/tty").ok().and_then(|terminal| rustix::termios::tcgetsid(terminal).ok());
     Caller {
         named,
@@ -57,5 +51,18 @@ pub(crate) fn caller(named: Option<String>, arguments: Vec<String>) -> Caller {
         arguments,
         conversations: claude.into_iter().chain(codex).collect(),
         terminal: leader.map(|leader| leader.to_string()),
+        host: None,
     }
+}
+
+/// A subagent has a thread of its own within its parent's session.
+pub(crate) fn codex(session: Option<String>, thread: Option<String>) -> Option<Conversation> {
+    let id = session.or_else(|| thread.clone())?;
+    let subagent = thread.filter(|thread| *thread != id);
+    Some(Conversation { agent: "codex".to_owned(), subagent, id, marks_subagents: true })
+}
+
+/// This process, as the host of a new session.
+pub(crate) fn host(role: Role, program: &str, since: Time) -> Host {
+    Host::new(role, program, std::process::id(), since, fastrand::u64(..))
 }

@@ -4,6 +4,7 @@ mod cli;
 mod environment;
 mod hook;
 mod install;
+mod mcp;
 mod render;
 
 use std::ffi::OsString;

@@ -15,6 +15,7 @@ const CLAUDE: &str = ".claude/settings.local.json";
 const CODEX_HOOKS: &str = ".codex/hooks.json";
 const CODEX_CONFIG: &str = ".codex/config.toml";
 const USER_CONFIG: &str = "../home/.codex/config.toml";
+const CLAUDE_STATE: &str = "../home/.claude.json";
 const BLOCK: &str = "<!-- elbowroom:begin -->";
 
 /// Every file, link and folder of the lab with its mode and content, apart from the store and git's own data.
@@ -89,9 +90,10 @@ fn fire(lab: &Lab, command: &str, dir: &Path) {
 fn a_fresh_repository_is_wired_and_only_the_instructions_show_in_git() {
     let lab = Lab::new();
     round_trip(&lab, |init| {
-        assert_snapshot!(init.out, @r"
-        Created .claude/settings.local.json (hooks, sandbox grant)
-        Created .codex/config.toml (sandbox grant)
+        assert_snapshot!(init.out.replace(lab.home.to_str().unwrap(), "HOME"), @r"
+        Created HOME/.claude.json (MCP server)
+        Created .claude/settings.local.json (MCP approvals, hooks, sandbox grant)
+        Created .codex/config.toml (MCP server, sandbox grant)
         Created .codex/hooks.json (hooks)
         Updated .git/info/exclude (ignore rules)
         Created AGENTS.md (instructions)
@@ -126,7 +128,7 @@ fn every_event_runs_the_one_command() {
     assert_snapshot!(listing, @r"
     claude PostToolUse 10 Edit|Write|MultiEdit|NotebookEdit|Bash|Read
     claude PostToolUseFailure 10 Edit|Write|MultiEdit|NotebookEdit|Bash
-    claude PreToolUse 10 Edit|Write|MultiEdit|NotebookEdit|Bash
+    claude PreToolUse 10 ^(Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__elbow__.*)$
     claude SessionEnd 10 -
     claude SessionStart 10 -
     claude Stop 10 -
@@ -143,6 +145,32 @@ fn every_event_runs_the_one_command() {
     codex SubagentStop 10 -
     codex UserPromptSubmit 10 -
     ");
+}
+
+#[test]
+fn the_mcp_server_is_registered_beside_the_users_own_and_their_credentials_are_not_copied() {
+    let lab = Lab::new();
+    let (project, binary) = (lab.repo.to_str().unwrap(), Path::new(ELBOW).canonicalize().unwrap());
+    round_trip(&lab, |_| assert_eq!(lab.sh("stat -c %a ~/.claude.json"), "600\n"));
+
+    let state = json!({"primaryApiKey": "hush", "projects": {project: {"allowedTools": [], "mcpServers": {}}}});
+    lab.write(CLAUDE_STATE, format!("{state:#}"));
+    lab.write(CODEX_CONFIG, "[mcp_servers.other]\ncommand = 'other'\n");
+    round_trip(&lab, |_| {
+        let servers = &settings(&lab, CLAUDE_STATE)["projects"][project]["mcpServers"];
+        assert_eq!(servers["elbow"], json!({"type": "stdio", "command": binary, "args": ["mcp"]}));
+        let config: toml_edit::DocumentMut = lab.read(CODEX_CONFIG).parse().unwrap();
+        assert_eq!(config["mcp_servers"]["elbow"]["command"].as_str(), binary.to_str());
+        assert_eq!(config["mcp_servers"]["other"]["command"].as_str(), Some("other"));
+        let allowed = settings(&lab, CLAUDE)["permissions"]["allow"].to_string();
+        assert!(allowed.contains("mcp__elbow__claim") && !allowed.contains("restore"), "{allowed}");
+        lab.try_sh("grep -r hush .git").exits(1);
+    });
+
+    let own = json!({"command": "elbow", "args": ["mcp", "--session", "mine"]});
+    lab.write(CLAUDE_STATE, json!({"projects": {project: {"mcpServers": {"elbow": own}}}}).to_string());
+    lab.write(CODEX_CONFIG, "[mcp_servers.elbow]\ncommand = 'wrapper'\n");
+    round_trip(&lab, |init| assert!(!init.out.contains("MCP server"), "{init:#?}"));
 }
 
 #[test]
@@ -167,7 +195,7 @@ fn clients_can_be_added_one_at_a_time() {
     lab.elbow("init --client codex").exits(0);
     lab.elbow("init --client codex --client claude").exits(0).says("nothing to change");
     lab.elbow("init --client emacs").exits(2).says("claude, codex");
-    assert_eq!(lab.elbow("deinit --json").exits(0).rows("changes", &["action"]).len(), 6);
+    assert_eq!(lab.elbow("deinit --json").exits(0).rows("changes", &["action"]).len(), 7);
     assert_eq!(tree(&lab), before);
 }
 
@@ -344,6 +372,7 @@ fn a_moved_binary_is_followed_in_place_and_a_missing_one_blocks_nothing() {
 
     lab.elbow("init").exits(0);
 
+    assert!([CLAUDE_STATE, CODEX_CONFIG].iter().all(|path| !lab.read(path).contains("$HOME")));
     assert_eq!(commands(&lab, CLAUDE, "PreToolUse"), [hook_command("claude")]);
     assert_eq!(commands(&lab, CODEX_HOOKS, "Stop"), [hook_command("codex"), "say done".to_owned()]);
 }
@@ -356,7 +385,7 @@ fn a_moved_repository_loses_its_old_grants() {
 
     lab.elbow("init").exits(0);
 
-    assert_eq!(lab.read(CODEX_CONFIG), format!("[sandbox_workspace_write]\nwritable_roots = [{:?}]\n", lab.store()));
+    assert_eq!(writable_roots(&lab, CODEX_CONFIG), [lab.store()]);
     assert_eq!(settings(&lab, CLAUDE)["sandbox"]["filesystem"]["allowWrite"], json!([lab.store()]));
 }
 
@@ -389,12 +418,13 @@ fn the_grant_never_masks_the_users_writable_roots() {
     let own_roots = "[sandbox_workspace_write]\nwritable_roots = ['~/cache']\n";
     lab.write(USER_CONFIG, own_roots);
 
-    lab.elbow("init").exits(0).says("Deleted .codex/config.toml");
+    lab.elbow("init").exits(0).says("Updated .codex/config.toml (sandbox grant)");
+    assert!(!lab.read(CODEX_CONFIG).contains("writable_roots"));
     assert_eq!(writable_roots(&lab, USER_CONFIG), ["~/cache".into(), lab.store()]);
 
     lab.write(CODEX_CONFIG, own_roots);
-    lab.sh("git add . && git commit -qm share");
-    lab.elbow("init").exits(0).says(&format!("--add-dir {}", lab.store().display()));
+    lab.sh("git add -f .codex/config.toml && git commit -qm share");
+    lab.elbow("init").exits(0).says(&format!("--add-dir {}", lab.store().display())).says("codex mcp add");
     assert_eq!([lab.read(USER_CONFIG), lab.read(CODEX_CONFIG)], [own_roots; 2]);
 }
 

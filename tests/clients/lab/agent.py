@@ -13,7 +13,7 @@ from queue import Empty
 from lab.clients import Client
 from lab.model import Conversation, Model
 from lab.project import PATIENCE
-from lab.wire import Call, Request
+from lab.wire import Call, Json, Request
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
@@ -36,7 +36,7 @@ class Process:
                 client.command(prompt, may_edit=may_edit),
                 cwd=cwd,
                 env=client.prepare(cwd),
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.DEVNULL if prompt else subprocess.PIPE,
                 stdout=output,
                 stderr=errors,
                 start_new_session=True,
@@ -51,6 +51,17 @@ class Process:
         """The session id that the client itself reports."""
         wait_until(lambda: "\n" in self.output.read_text(), "the client prints its session id")
         return str(json.loads(self.output.read_text().partition("\n")[0])[self.client.session_field])
+
+    def events(self, kind: str) -> list[Json]:
+        """The complete lines of output of this type."""
+        return [event for event in map(json.loads, self.output.read_text().split("\n")[:-1]) if event["type"] == kind]
+
+    def type(self, text: str) -> None:
+        """Gives a prompt to a Claude Code that was started without one."""
+        assert self._child.stdin
+        line = json.dumps({"type": "user", "message": {"role": "user", "content": text}})
+        self._child.stdin.write(f"{line}\n".encode())
+        self._child.stdin.flush()
 
     def wait(self) -> None:
         assert self._child.wait(PATIENCE) == 0, f"{self.client.name} failed"
@@ -96,6 +107,25 @@ class Agent:
 
     def shell(self, command: str) -> str:
         return self.call(self.process.client.shell(command))
+
+    def mcp(self, tool: str, **arguments: object) -> str:
+        return self.call(self.process.client.mcp(tool, arguments))
+
+    def stop(self) -> str:
+        """Tries to end the turn, and returns what kept it going."""
+        self._conversation.replies.put(None)
+        return self._receive()
+
+    def clear(self) -> "Agent":
+        """Ends the turn, types /clear, and starts the next conversation in the same process."""
+        ended = len(self.process.events("result"))
+        self._conversation.replies.put(None)
+        wait_until(lambda: len(self.process.events("result")) > ended, "the turn has ended")
+        self.process.type("/clear")
+        wait_until(lambda: len(self.process.events("result")) > ended + 1, "the conversation is cleared")
+        conversation = self._model.new_conversation()
+        self.process.type(conversation.prompt)
+        return Agent(self._model, conversation, self.process)
 
     def spawn(self) -> "Agent":
         """Starts a subagent. The parent makes no further move."""

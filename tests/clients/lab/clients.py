@@ -25,7 +25,10 @@ class Client(ABC):
 
     @abstractmethod
     def command(self, prompt: str, *, may_edit: bool) -> list[str]:
-        """A headless run. Without `may_edit` an edit needs the user's approval, which nobody is there to give."""
+        """A headless run. Without `may_edit` an edit needs the user's approval, which nobody is there to give.
+
+        With no prompt, Claude Code stays and reads its prompts from standard input.
+        """
 
     @abstractmethod
     def edit(self, path: Path, old: str, new: str) -> Call:
@@ -37,6 +40,10 @@ class Client(ABC):
     @abstractmethod
     def spawn(self, prompt: str) -> Call:
         """Starts a subagent."""
+
+    @abstractmethod
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        """Calls a tool of the server that `elbow init` registered."""
 
 
 class Claude(Client):
@@ -53,7 +60,8 @@ class Claude(Client):
     def command(self, prompt: str, *, may_edit: bool) -> list[str]:
         tools = "Read,Bash,Agent" + (",Edit,Write" if may_edit else "")
         output = ["--output-format=stream-json", "--verbose"]
-        return ["claude", "--print", prompt, *output, "--permission-mode=default", f"--allowedTools={tools}"]
+        given = prompt or "--input-format=stream-json"
+        return ["claude", "--print", given, *output, "--permission-mode=default", f"--allowedTools={tools}"]
 
     def edit(self, path: Path, old: str, new: str) -> Call:
         return Call("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
@@ -63,6 +71,9 @@ class Claude(Client):
 
     def spawn(self, prompt: str) -> Call:
         return Call("Agent", {"description": "Help", "prompt": prompt, "run_in_background": False})
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"mcp__elbow__{tool}", arguments)
 
 
 class Codex(Client):
@@ -94,6 +105,9 @@ class Codex(Client):
 
     def spawn(self, prompt: str) -> Call:
         return Call("spawn_agent", {"task_name": "help", "message": prompt, "fork_turns": "none"}, "collaboration")
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return self._from_script(f"mcp__elbow__{tool}", arguments)
 
     def _codex(self, *arguments: str) -> list[str]:
         provider = f'name="scripted", base_url="{self.model_url}/v1", env_key="SCRIPTED_KEY", wire_api="responses"'

@@ -4,11 +4,12 @@ use super::{Claim, Lifetime, Record};
 use crate::engine::Tx;
 use crate::notice::{self, Notice};
 use crate::session::{Session, Who};
-use crate::{Result, activity, overlap};
+use crate::{Result, activity, item, message, overlap};
 
 /// Ends another session's claim.
 pub(super) fn take_away(tx: &Tx, me: &Session, record: &Record, claim: &Claim) -> Result<()> {
     record.delete(tx)?;
+    item::end_areas(tx, record)?;
     // An edit's lease is meant to run out, so nobody needs to hear that it did.
     if claim.live || !claim.automatic {
         let verb = if claim.live { "steal" } else { "take-over" };
@@ -41,9 +42,15 @@ pub(crate) fn end_with_turn(tx: &Tx, me: &Session) -> Result<()> {
 pub(crate) fn end_with_session(tx: &Tx, session: &Session) -> Result<()> {
     for record in Record::of_session(tx, &session.id)? {
         record.delete(tx)?;
-        if !record.automatic && !session.is_subagent() {
+        if !record.automatic && !record.came_with_item() && !session.is_subagent() {
             tell_loss(tx, &record.judge(tx)?, None)?;
         }
+    }
+    if session.parent.is_some() || !session.identity().hears_agent() {
+        message::return_to_items(tx, &session.id)?;
+    }
+    if let Some(parent) = session.parent.as_deref().filter(|_| session.is_subagent()) {
+        message::forward(tx, &session.id, parent, false)?;
     }
     overlap::pass_edits(tx, &session.id, session.parent.as_deref())
 }
@@ -55,7 +62,9 @@ pub(crate) fn settle_quiet(tx: &Tx, session: &Session) -> Result<()> {
             record.lifetime = session.quiet_at.map_or(Lifetime::Unreadable, Lifetime::WentQuiet);
             record.save(tx)?;
             activity::record_claim(tx, &session.id, "lapse", &record.subject, "the session went quiet")?;
-            tell_loss(tx, &record.judge(tx)?, None)?;
+            if !record.came_with_item() {
+                tell_loss(tx, &record.judge(tx)?, None)?;
+            }
         }
     }
     Ok(())

@@ -1,16 +1,20 @@
 //! Claims: one table and one liveness rule for every kind of subject.
 
+mod contest;
 mod ending;
 mod lifetime;
+mod number;
 mod owners;
 mod record;
 mod release;
 mod subject;
 mod take;
 
+pub(crate) use contest::lease_for_edit;
 pub(crate) use ending::{end_with_session, end_with_turn, release_own, settle_quiet, tell_loss};
 pub use lifetime::Lapse;
 pub(crate) use lifetime::Lifetime;
+pub use number::Numbering;
 pub(crate) use owners::Shortlist;
 pub use owners::{ListOwners, Owners};
 pub(crate) use record::{Glance, Record, range_beneath};
@@ -19,8 +23,7 @@ use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 pub(crate) use subject::Subject;
 pub use subject::Subjects;
-pub(crate) use take::lease_for_edit;
-pub use take::{Take, Taken};
+pub use take::{Renew, Take, Taken};
 
 use crate::Time;
 use crate::session::Who;
@@ -30,6 +33,7 @@ use crate::session::Who;
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Repo,
+    Item,
     Resource,
     Area,
     File,

@@ -34,13 +34,25 @@ pub(crate) struct Glance<'a> {
 
 impl Glance<'_> {
     pub(crate) fn at_all(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<()> {
-        tx.db.each("SELECT * FROM claims", [], |row| {
+        Self::at(tx, "SELECT * FROM claims", &mut visit)
+    }
+
+    pub(crate) fn at_items(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<()> {
+        Self::at(tx, "SELECT * FROM claims WHERE anchor > '//' AND anchor < '/0' AND kind = 'item'", &mut visit)
+    }
+
+    fn at(tx: &Tx, sql: &str, visit: &mut dyn FnMut(&Glance) -> Result<()>) -> Result<()> {
+        tx.db.each(sql, [], |row| {
             let session = borrowed_text(row, 4)?;
             let ((lifetime, process), holder) = (Record::read_lifetime(row)?, Session::load(tx, session)?);
             let live = lifetime.lapse(holder.as_deref(), process.as_ref(), tx.now).is_none();
             let (kind, stale) = (row.get::<_, Word<Kind>>(1)?.0, !live && !row.get::<_, bool>(8)?);
             visit(&Glance { kind, session, live, stale, ends_at: lifetime.ends_at(holder.as_deref()), row })
         })
+    }
+
+    pub(crate) fn key(&self) -> Result<&str> {
+        Ok(borrowed_text(self.row, 2)?)
     }
 
     pub(crate) fn claim(&self, tx: &Tx) -> Result<Claim> {

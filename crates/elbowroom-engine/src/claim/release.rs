@@ -6,7 +6,7 @@ use super::ending::{release, take_away};
 use super::{Claim, Kind, Record, Subject, Subjects, release_own};
 use crate::engine::Tx;
 use crate::session::Session;
-use crate::{Caller, Engine, Request, Result};
+use crate::{Caller, Engine, Request, Result, item};
 
 /// Releases all of the subjects or none. Releasing what nobody holds is no error.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -32,14 +32,18 @@ impl Request for Release {
     type Reply = Released;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Released> {
-        let subjects = self.subjects.as_ref().map(|typed| typed.resolve(&engine.workspace)).transpose()?;
-        engine.write_as(caller, |tx, me| {
+        let subjects =
+            self.subjects.as_ref().map(|typed| typed.sorted(engine)?.resolve(&engine.workspace)).transpose()?;
+        engine.try_write_as(caller, |tx, me| {
             let mut reply = Released::default();
-            match subjects {
+            match subjects.clone() {
                 None if self.steal => self.end(tx, me, Record::all(tx)?, &mut reply)?,
                 None => reply.released = release_own(tx, me)?,
                 Some(subjects) => {
                     for (subject, _) in subjects {
+                        if subject.kind == Kind::Item {
+                            item::Stored::load(tx, &subject.shown)?;
+                        }
                         let mut records = Record::on(tx, &subject)?;
                         if subject.kind == Kind::Area {
                             // A path releases its lease too, without the need to repeat --file.
@@ -70,6 +74,7 @@ impl Release {
             let claim = record.judge(tx)?;
             if record.session == me.id {
                 reply.released.push(release(tx, &record)?);
+                item::end_areas(tx, &record)?;
             } else if self.steal || !claim.live {
                 take_away(tx, me, &record, &claim)?;
                 reply.released.push(claim);

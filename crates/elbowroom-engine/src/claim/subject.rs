@@ -5,15 +5,19 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
+use crate::item::{self, Stored};
 use crate::text::{self, quote};
 use crate::workspace::Scope;
-use crate::{Error, Result, Workspace};
+use crate::{Engine, Error, Result, Workspace};
 
 const MAX_SUBJECTS: usize = 10_000;
 
 /// Subjects as they were typed. Paths are relative to the workspace's directory.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Subjects {
+    /// Each is an item's key if there is such an item, and otherwise an area.
+    pub words: Vec<String>,
+    pub items: Vec<String>,
     pub areas: Vec<String>,
     pub files: Vec<String>,
     pub resources: Vec<String>,
@@ -51,6 +55,12 @@ impl Subject {
         }
     }
 
+    /// Items' anchors sort together, so that the held ones are found at once.
+    pub(crate) fn item(key: &str, workspace: &Workspace) -> Self {
+        let folded = key.to_lowercase();
+        Self { anchor: format!("//{folded}"), key: folded, ..Self::named(Kind::Item, key, workspace) }
+    }
+
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         // A plain path's key changes once the path exists, but it is still the same subject.
         self.kind == other.kind
@@ -60,12 +70,37 @@ impl Subject {
 }
 
 impl Subjects {
+    pub fn is_empty(&self) -> bool {
+        self.count() == 0
+    }
+
+    fn count(&self) -> usize {
+        let lists = [&self.words, &self.items, &self.areas, &self.files, &self.resources];
+        lists.into_iter().map(Vec::len).sum::<usize>() + usize::from(self.repo)
+    }
+
+    /// The same subjects, with each of the words among the items or the areas.
+    pub(super) fn sorted(&self, engine: &Engine) -> Result<Self> {
+        let (maybe, paths): (Vec<_>, Vec<_>) = self.words.iter().cloned().partition(|word| item::is_key(word));
+        let mut sorted = Self { words: Vec::new(), areas: [&self.areas[..], &paths].concat(), ..self.clone() };
+        if !maybe.is_empty() {
+            engine.read(|tx| {
+                for word in maybe {
+                    if Stored::find(tx, &word)?.is_some() { &mut sorted.items } else { &mut sorted.areas }.push(word);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(sorted)
+    }
+
     /// Each distinct subject, with its scope if it is made of paths.
     pub(super) fn resolve(&self, workspace: &Workspace) -> Result<Vec<(Subject, Option<Scope>)>> {
-        match self.areas.len() + self.files.len() + self.resources.len() + usize::from(self.repo) {
+        match self.count() {
             0 => {
-                return Err(Error::bad_input("No subject was given.")
-                    .hint("Name a pattern such as 'src/auth/**', or use --file PATH, --resource NAME or --repo."));
+                return Err(Error::bad_input("No subject was given.").hint(
+                    "Name an item or a pattern such as 'src/auth/**', or use --next, --file, --resource or --repo.",
+                ));
             }
             1..=MAX_SUBJECTS => {}
             _ => return Err(Error::bad_input(format!("More than {MAX_SUBJECTS} subjects were given."))),
@@ -73,6 +108,7 @@ impl Subjects {
         let with_scope = |kind, scope: Scope| (Subject::paths(kind, &scope), Some(scope));
         let mut all = Vec::new();
         all.extend(self.repo.then(|| (Subject::named(Kind::Repo, "repo", workspace), None)));
+        all.extend(self.items.iter().map(|key| (Subject::item(key.trim(), workspace), None)));
         for name in &self.resources {
             all.push((Subject::named(Kind::Resource, text::name("resource name", name)?, workspace), None));
         }
@@ -88,11 +124,10 @@ impl Subjects {
     }
 
     /// A mistyped word must not quietly claim an area that nobody will ever touch.
-    pub(super) fn refuse_bare_words(&self, workspace: &Workspace) -> Result<()> {
-        match self.areas.iter().find(|typed| workspace.is_bare_word(typed)) {
-            Some(word) => Err(Error::bad_input(format!("There is no path {} here.", quote(word)))
-                .hint("Write ./NAME for a path that does not exist yet, or --resource NAME for a resource.")),
-            None => Ok(()),
-        }
+    pub(super) fn refuse_bare_words(&self, engine: &Engine) -> Result<()> {
+        let Some(word) = self.areas.iter().find(|typed| engine.workspace.is_bare_word(typed)) else { return Ok(()) };
+        let cause =
+            format!("There is no item and no path {} here; write ./NAME for a path that is yet to exist.", quote(word));
+        Err(engine.read(|tx| item::unknown(tx, &cause))?)
     }
 }

@@ -4,10 +4,16 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Session, State, shell_record};
+use super::{Beat, Host, Role, Session, State, host, shell_record};
 use crate::engine::Tx;
+use crate::item::HUMAN;
 use crate::text::{self, digest, quote};
 use crate::{Code, Error, Result};
+
+/// The agents that can be named before any of their sessions has been seen.
+pub(crate) const AGENTS: [&str; 6] = ["claude", "codex", "gemini", "opencode", "cursor", "copilot"];
+/// The agent of a named session that no client runs.
+const NO_AGENT: &str = "cli";
 
 /// Everything that a surface knows about who is calling, strongest first.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -22,6 +28,8 @@ pub struct Caller {
     pub conversations: Vec<Conversation>,
     /// Something that stays the same for as long as one terminal is open.
     pub terminal: Option<String>,
+    /// The long-lived process that the call comes through.
+    pub host: Option<Host>,
 }
 
 /// A conversation as its client names it.
@@ -56,6 +64,37 @@ impl Caller {
     }
 
     pub(crate) fn identify(&self, tx: &Tx) -> Result<Identity> {
+        let Some(host) = &self.host else { return self.in_shell(tx) };
+        if host.role == Role::Run {
+            return Ok(match Session::load(tx, host.session())? {
+                Some(known) => known.identity(),
+                None => host.identity(unless_nobody(self.in_shell(tx))?.map(|parent| parent.id)),
+            });
+        }
+        match (&self.named, self.conversations.as_slice(), host.recorded(tx)?, &self.inherited) {
+            (None, [only], _, _) => only.identity(),
+            (None, _, Some(session), _) => Ok(session.identity()),
+            (Some(name), ..) | (.., Some(name)) => self.by_name(tx, name),
+            _ => Ok(host.identity(None)),
+        }
+    }
+
+    /// For a read, which works with no identity too.
+    pub(crate) fn identity(&self, tx: &Tx) -> Result<Option<Identity>> {
+        let Some(identity) = unless_nobody(self.identify(tx))? else { return Ok(None) };
+        Ok(Some(Session::load(tx, &identity.id)?.map_or(identity, |known| known.identity())))
+    }
+
+    /// Starts the caller's session, or keeps it awake.
+    pub(crate) fn enter(&self, tx: &Tx) -> Result<Rc<Session>> {
+        let me = Session::enter(tx, &self.identify(tx)?, Beat::Call)?;
+        match &self.host {
+            Some(host) => host.adopt(tx, me),
+            None => Ok(me),
+        }
+    }
+
+    fn in_shell(&self, tx: &Tx) -> Result<Identity> {
         if let Some(name) = &self.named {
             return self.by_name(tx, name);
         }
@@ -72,7 +111,7 @@ impl Caller {
             ([], Some(terminal)) => {
                 let handle = format!("{:08x}", digest(terminal) >> 32);
                 let (id, name) = (format!("terminal-{handle}"), format!("human#{handle}"));
-                Ok(Identity { id, name, agent: "human".to_owned(), parent: None })
+                Ok(Identity { id, name, agent: HUMAN.to_owned(), parent: None })
             }
             ([], None) => Err(Error::new(Code::NoIdentity, "This call belongs to no session.")
                 .hint("Pass --session NAME or set ELBOW_SESSION=NAME, and keep the same name for all your calls.")),
@@ -85,14 +124,7 @@ impl Caller {
 
     /// The standpoint for a read, which works with no identity too.
     pub(crate) fn viewer(&self, tx: &Tx) -> Result<Viewer> {
-        match self.identify(tx) {
-            Ok(identity) => {
-                let known = Session::load(tx, &identity.id)?.and_then(|session| session.parent.clone());
-                Viewer::new(tx, &identity.id, known.or(identity.parent).as_deref())
-            }
-            Err(error) if error.code == Code::NoIdentity => Ok(Viewer::default()),
-            Err(error) => Err(error),
-        }
+        self.identity(tx)?.map_or_else(|| Ok(Viewer::default()), |me| Viewer::new(tx, &me.id, me.parent.as_deref()))
     }
 
     /// The caller's session, if it has one on record.
@@ -102,12 +134,17 @@ impl Caller {
 
     fn by_name(&self, tx: &Tx, name: &str) -> Result<Identity> {
         let name = text::name("session name", name)?;
+        let is_agent = !self.conversations.is_empty() || self.host.as_ref().is_some_and(|host| host.role != Role::Run);
+        if is_agent && name.eq_ignore_ascii_case(HUMAN) {
+            return Err(Error::bad_input("An agent cannot act as the session `human`."));
+        }
         if let Some(session) = Session::find(tx, name)? {
             return Ok(session.identity());
         }
         let agent = match self.conversations.as_slice() {
             [only] => &only.agent,
-            _ => "cli",
+            _ if name == HUMAN => HUMAN,
+            _ => NO_AGENT,
         };
         Ok(Identity { id: name.to_owned(), name: name.to_owned(), agent: agent.to_owned(), parent: None })
     }
@@ -141,6 +178,13 @@ impl Caller {
             0 | 1 => Ok(running.pop()),
             _ => Err(ambiguous(running.iter().map(|session| &*session.name))),
         }
+    }
+}
+
+fn unless_nobody(identity: Result<Identity>) -> Result<Option<Identity>> {
+    match identity {
+        Err(error) if error.code == Code::NoIdentity => Ok(None),
+        other => other.map(Some),
     }
 }
 
@@ -197,6 +241,13 @@ impl Session {
         }
     }
 
+    /// Whether this could be the agent of `other`, started again.
+    pub(crate) fn may_be_restart_of(&self, other: &Self) -> bool {
+        let stands_alone = |session: &Self| !session.is_subagent() && !host::is_run(&session.id);
+        let is_same_agent = self.agent == other.agent && self.agent != NO_AGENT;
+        is_same_agent && stands_alone(self) && stands_alone(other) && other.started_at <= self.started_at
+    }
+
     pub(crate) fn identity(&self) -> Identity {
         Identity {
             id: self.id.clone(),
@@ -204,6 +255,13 @@ impl Session {
             agent: self.agent.clone(),
             parent: self.parent.clone(),
         }
+    }
+}
+
+impl Identity {
+    /// The names by which an item can be for this session.
+    pub(crate) fn audiences(&self) -> [String; 2] {
+        [self.agent.to_lowercase(), self.name.to_lowercase()]
     }
 }
 
@@ -216,9 +274,14 @@ impl Viewer {
         self.id.as_deref() == Some(id)
     }
 
+    /// Whether the session `id` is this one or an ancestor of it.
+    pub(crate) fn is_within(&self, id: &str) -> bool {
+        self.is(id) || self.ancestors.iter().any(|ancestor| ancestor == id)
+    }
+
     /// Whether the session `id` can conflict with this one: anyone but itself, its ancestors and its descendants.
     pub(crate) fn is_peer(&self, tx: &Tx, id: &str) -> Result<bool> {
-        if self.is(id) || self.ancestors.iter().any(|ancestor| ancestor == id) {
+        if self.is_within(id) {
             return Ok(false);
         }
         Ok(!Session::ancestors(tx, Some(id))?.iter().any(|ancestor| self.is(ancestor)))

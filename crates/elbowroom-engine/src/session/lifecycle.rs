@@ -6,7 +6,7 @@ use super::{Conversation, Identity, Session, State};
 use crate::claim;
 use crate::engine::Tx;
 use crate::process::Process;
-use crate::{Result, Span, activity, change, overlap};
+use crate::{Result, Span, activity, change, message, overlap};
 
 /// How long a shell call that has not returned counts as activity.
 const OPEN_SHELL: Span = Span::minutes(120);
@@ -149,6 +149,7 @@ impl Session {
             self.end(tx)?;
             change::pass_on(tx, &self.id, &heir.id)?;
         }
+        message::forward(tx, &self.id, &heir.id, false)?;
         activity::record(tx, Some(&heir.id), "adopt", None, &format!("from {}", self.name))?;
         let (started_at, turn) = (heir.started_at.min(self.started_at), heir.turn.max(self.turn + 1));
         Self { started_at, turn, ..heir.clone() }.save(tx).map(drop)

@@ -1,5 +1,6 @@
 //! Sessions: one conversation of one agent, or one person's terminal.
 
+mod host;
 mod identity;
 mod lifecycle;
 mod requests;
@@ -7,8 +8,10 @@ pub(crate) mod shell_record;
 
 use std::rc::Rc;
 
+pub(crate) use host::McpCall;
+pub use host::{Arrive, Arrived, Host, Role};
+pub(crate) use identity::{AGENTS, Identity, Viewer};
 pub use identity::{Caller, Conversation};
-pub(crate) use identity::{Identity, Viewer};
 pub(crate) use lifecycle::{Beat, HookBeat};
 pub use requests::{Done, Finished, SetIntent};
 use serde::{Deserialize, Serialize};

@@ -22,6 +22,8 @@ const LOG_LIMIT: u64 = 256 * 1024;
 pub(crate) struct Store {
     connection: Connection,
     dir: PathBuf,
+    /// The device and inode of the file that was opened.
+    file: (u64, u64),
     /// While set, a lock that is taken is an error instead of a wait.
     impatient: Arc<AtomicBool>,
 }
@@ -37,6 +39,13 @@ impl Store {
     /// Takes the write lock at once, so that checking and recording cannot be split by another writer.
     pub(crate) fn begin_write(&self) -> Result<Db<'_>> {
         Ok(Db(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?))
+    }
+
+    /// Waits until what has been committed is on disk. The write lock is free by now, so nobody else waits too.
+    pub(crate) fn sync(&self) -> Result<()> {
+        // SQLite keeps no lock on the log, which closing it here would otherwise drop.
+        let log = self.dir.join(format!("{FILE}-wal"));
+        std::fs::File::open(&log).and_then(|log| log.sync_data()).map_err(|error| Error::io(&log, &error))
     }
 
     /// Keeps the log short. Every write stands whether or not this works, and the next caller tries again.
@@ -101,11 +110,21 @@ impl Db<'_> {
 
     /// Visits each row without keeping it.
     pub(crate) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        self.each_while(sql, params, |row| visit(row).map(|()| true))
+    }
+
+    /// Visits rows for as long as `visit` says to go on.
+    pub(crate) fn each_while(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut visit: impl FnMut(&Row) -> Result<bool>,
+    ) -> Result<()> {
         let mut statement = self.0.prepare_cached(sql)?;
         let mut rows = statement.query(params)?;
-        while let Some(row) = rows.next()? {
-            visit(row)?;
-        }
+        while let Some(row) = rows.next()?
+            && visit(row)?
+        {}
         Ok(())
     }
 
@@ -148,7 +167,8 @@ pub(crate) fn explain(error: Error, dir: &Path) -> Error {
         }
         Code::StoreReadOnly => (
             "cannot be written from here",
-            "In a sandbox, ask the user to run `elbow init`, which grants this folder. Hooks work regardless."
+            "In a sandbox, use the tools of the elbow MCP server, or ask the user to run `elbow init`, which grants \
+             this folder. Hooks work regardless."
                 .to_owned(),
         ),
         Code::StoreBusy => {

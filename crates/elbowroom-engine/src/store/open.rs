@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once};
@@ -19,13 +19,13 @@ impl Store {
     /// Opens the store in `dir`, if there is one.
     pub(crate) fn open(dir: &Path) -> Result<Option<Self>> {
         let path = dir.join(FILE);
-        match path.metadata() {
+        let file = match path.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(disk_error(error)),
             // SQLite would take an empty file for a new database, and delete its log.
             Ok(file) if file.len() < 512 => return Err(Error::new(Code::StoreDamaged, "the file is cut short")),
-            Ok(_) => {}
-        }
+            Ok(file) => (file.dev(), file.ino()),
+        };
         let mut connection = connect(&path)?;
         let impatient = Arc::new(AtomicBool::new(false));
         let gives_up = Arc::clone(&impatient);
@@ -35,7 +35,14 @@ impl Store {
         schema::upgrade(&connection, MIGRATIONS)?;
         // A small cache reuses its pages, which costs less than touching fresh memory.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64")?;
-        Ok(Some(Self { connection, dir: dir.to_owned(), impatient }))
+        connection.set_prepared_statement_cache_capacity(64);
+        Ok(Some(Self { connection, dir: dir.to_owned(), file, impatient }))
+    }
+
+    /// Whether this is still the store in `dir`: not moved aside, replaced, or upgraded by a newer program.
+    pub(crate) fn is_current(&self, dir: &Path) -> bool {
+        let is_in_place = dir.join(FILE).metadata().is_ok_and(|file| (file.dev(), file.ino()) == self.file);
+        self.dir == dir && is_in_place && schema::upgrade(&self.connection, MIGRATIONS).is_ok()
     }
 
     /// Opens the store in `dir`, making it first if need be. It appears whole or not at all.
@@ -59,7 +66,7 @@ impl Store {
         tune_for_short_lives();
         let connection = Connection::open_in_memory()?;
         schema::start(&connection, MIGRATIONS)?;
-        Ok(Self { connection, dir: "".into(), impatient: Arc::default() })
+        Ok(Self { connection, dir: "".into(), file: (0, 0), impatient: Arc::default() })
     }
 }
 

@@ -25,9 +25,9 @@ use crate::change::author::Call;
 use crate::change::{ChangeNotice, Unsaved, scan};
 use crate::config::Mode;
 use crate::engine::Tx;
-use crate::notice::{self, Notice};
+use crate::notice::Notice;
 use crate::session::{Beat, Conversation, HookBeat, Session, State, shell_record};
-use crate::{Caller, Code, Engine, Error, Request, Result, Workspace, text};
+use crate::{Caller, Code, Engine, Error, Request, Result, Workspace, news, text};
 
 /// One event from a client's hook.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub struct Hook {
     pub mode: Option<Mode>,
     /// The same for every hook that fires for one tool call.
     pub call: Option<String>,
+    /// Whether the client can be made to carry on with a turn that is stopping.
+    pub may_continue: bool,
     pub event: Event,
 }
 
@@ -72,6 +74,8 @@ pub enum Tool {
         command: String,
         cwd: PathBuf,
     },
+    /// A tool of our own MCP server, which will ask who called it.
+    Own,
     Other,
 }
 
@@ -113,7 +117,16 @@ pub enum Denial {
 
 impl Hook {
     pub fn new(conversation: Conversation, event: Event) -> Self {
-        Self { conversation, started_under: None, pid: None, shared_process: false, mode: None, call: None, event }
+        Self {
+            conversation,
+            started_under: None,
+            pid: None,
+            shared_process: false,
+            mode: None,
+            call: None,
+            may_continue: false,
+            event,
+        }
     }
 
     /// The caller whose session this event belongs to.
@@ -222,10 +235,10 @@ impl Hook {
             event => turn::step(tx, &me, event, scanned.is_some())?,
         };
         let Step::Done(mut verdict) = step else { return Ok(step) };
-        // Nothing that a hook says at a stop reaches the model.
+        verdict.notices.extend(news::for_hook(tx, &me, self)?);
+        // The rest is not worth keeping a turn going for.
         if !matches!(self.event, Event::TurnStop | Event::End) {
             verdict.notices.extend(self.name_yourself(tx, &me)?);
-            verdict.notices.extend(notice::take(tx, &me.id)?);
             if let Some(unsaved) = scanned {
                 // Once for the whole repository, or a lone agent would hear of one big file in every session.
                 let notice = unsaved_once(tx, "", unsaved.clone())?;

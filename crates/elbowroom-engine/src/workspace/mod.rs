@@ -128,7 +128,7 @@ impl Workspace {
         }
     }
 
-    pub(crate) fn worktree_by_key(&self, key: &str) -> Option<Worktree> {
+    pub fn worktree_by_key(&self, key: &str) -> Option<Worktree> {
         let own = self.worktree.clone().filter(|own| own.key == key && own.root.exists());
         own.or_else(|| self.worktrees().into_iter().find(|worktree| worktree.key == key))
     }

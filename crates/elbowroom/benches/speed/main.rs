@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p elbowroom -- [SUITE…]`. `PEER` names `agent-file-claim`'s program, and `ELBOW` another build.
 
+mod board;
 mod changes;
 mod claims;
 mod scene;
@@ -9,13 +10,14 @@ mod timing;
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let suites: [(&str, fn()); 6] = [
+    let suites: [(&str, fn()); 7] = [
         ("saving", changes::hooks),
         ("scan", changes::scans),
         ("growth", changes::growth),
         ("extremes", changes::extremes),
         ("edit", claims::pre_edit_hook),
         ("commands", claims::commands),
+        ("board", board::board),
     ];
     for (name, suite) in suites {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

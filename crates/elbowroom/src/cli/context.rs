@@ -4,20 +4,26 @@ use std::cell::OnceCell;
 use std::io::Write;
 use std::process::ExitCode;
 
-use elbowroom_engine::notice::{Notice, TakeNotices};
+use elbowroom_engine::news::TakeNews;
+use elbowroom_engine::notice::Notice;
 use elbowroom_engine::{Caller, Clock, Code, Engine, Error, Request, Result};
 use serde::Serialize;
 
 use super::Globals;
 use crate::environment;
-use crate::render::{CAP, Page, words};
+use crate::render::moves::{self, Surface};
+use crate::render::reply::{WithNews, json_line};
+use crate::render::{CAP, Page};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
-    Done = 0,
-    Contended = 1,
-    BadInput = 2,
-    StoreTrouble = 4,
+    Done,
+    Contended,
+    BadInput,
+    Revision,
+    StoreTrouble,
+    /// That of a command that was run.
+    Status(u8),
 }
 
 impl Exit {
@@ -28,7 +34,14 @@ impl Exit {
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(match exit {
+            Exit::Done => 0,
+            Exit::Contended => 1,
+            Exit::BadInput => 2,
+            Exit::Revision => 3,
+            Exit::StoreTrouble => 4,
+            Exit::Status(code) => code,
+        })
     }
 }
 
@@ -36,16 +49,8 @@ pub(super) struct Context {
     pub(super) full: bool,
     pub(super) clock: Clock,
     pub(super) json: bool,
-    caller: Caller,
+    pub(super) caller: Caller,
     engine: OnceCell<Engine>,
-}
-
-#[derive(Serialize)]
-struct WithNews<'a, T> {
-    #[serde(flatten)]
-    reply: &'a T,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    news: &'a [Notice],
 }
 
 impl Context {
@@ -81,23 +86,20 @@ impl Context {
     /// Like [`Context::report`], adding what waits for the caller. A session without hooks hears it no other way.
     pub(super) fn report_with_news<T: Serialize>(&self, reply: &T, render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
         // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
-        self.print(reply, &self.run(TakeNotices).unwrap_or_default(), render)
+        self.print(reply, &self.run(TakeNews { eager: false, limit: self.limit() }).unwrap_or_default(), render)
     }
 
     fn print<T: Serialize>(&self, reply: &T, news: &[Notice], render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
-        if self.json {
-            return print(&json_line(&WithNews { reply, news })?);
-        }
-        let mut page = Page::new((self.clock)(), self.full);
-        news.iter().for_each(|notice| page.notice(notice));
-        render(&mut page, reply);
-        print(page.finish())
+        let whole = WithNews { reply, news };
+        print(if self.json { json_line(&whole)? } else { whole.words(Page::new((self.clock)(), self.full), render) })
     }
-}
 
-fn json_line(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string(value).map_err(|error| Error::new(Code::Io, format!("No JSON form: {error}.")))?;
-    Ok(json + "\n")
+    /// Says something on standard error, when standard output belongs to a command that is being run.
+    pub(super) fn remark(&self, render: impl FnOnce(&mut Page)) {
+        let mut page = Page::new((self.clock)(), self.full);
+        render(&mut page);
+        let _ = std::io::stderr().write_all(page.finish().as_bytes());
+    }
 }
 
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Exit> {
@@ -110,16 +112,17 @@ pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Exit> {
 }
 
 /// The one place where an error becomes an exit code.
-pub(super) fn report_error(error: &Error, json: bool) -> Exit {
+pub(super) fn report_error(error: Error, json: bool) -> Exit {
+    let error = Surface::Shell.advise(error);
     // If the error cannot be written either, the exit code is all that is left.
     if json {
         let _ = json_line(&serde_json::json!({ "error": error })).and_then(|line| print(&line));
     } else {
-        let hint = error.hint.as_deref().map(|hint| format!("Hint: {}\n", words::plain(hint))).unwrap_or_default();
-        let _ = write!(std::io::stderr(), "Error: {}\n{hint}", words::plain(&error.message));
+        let _ = std::io::stderr().write_all(moves::error(&error).as_bytes());
     }
     match error.code {
-        Code::BadInput | Code::NoIdentity | Code::NoRepository => Exit::BadInput,
+        Code::BadInput | Code::UnknownItem | Code::NoIdentity | Code::NoRepository => Exit::BadInput,
+        Code::Revision => Exit::Revision,
         Code::StoreDamaged | Code::StoreReadOnly | Code::StoreBusy | Code::StoreTooNew | Code::Io => Exit::StoreTrouble,
     }
 }

@@ -14,11 +14,17 @@ mod gc;
 mod init;
 mod integrity;
 mod intent;
+mod item;
 mod log;
+mod mcp;
+mod message;
+mod news;
 mod owners;
+mod patience;
 mod preflight;
 mod release;
 mod restore;
+mod run;
 mod status;
 mod subjects;
 mod undo;
@@ -64,6 +70,10 @@ enum Command {
     Claim(claim::Args),
     #[command(visible_alias = "unclaim")]
     Release(release::Args),
+    Run(run::Args),
+    Item(item::Args),
+    Message(message::Args),
+    News(news::Args),
     Check(check::Args),
     Preflight(preflight::Args),
     Changes(changes::Args),
@@ -80,6 +90,7 @@ enum Command {
     Gc(gc::Args),
     Init(init::Args),
     Deinit(deinit::Args),
+    Mcp(mcp::Args),
     /// Answer a client's hook: read its payload on standard input. Always exits 0
     Hook {
         /// claude or codex
@@ -94,7 +105,7 @@ pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
         Ok(cli) => Context::new(cli.globals, words).and_then(|context| cli.command.run(&context)),
         Err(error) => usage::explain(&error, &words),
     };
-    outcome.unwrap_or_else(|error| context::report_error(&error, json)).into()
+    outcome.unwrap_or_else(|error| context::report_error(error, json)).into()
 }
 
 impl Command {
@@ -104,6 +115,11 @@ impl Command {
             Self::Intent(args) => args.run(context),
             Self::Claim(args) => args.run(context),
             Self::Release(args) => args.run(context),
+            Self::Run(args) => args.run(context),
+            Self::Item(args) => args.run(context),
+            Self::Message(args) => args.run(context),
+            Self::News(args) => args.run(context),
+            Self::Mcp(args) => args.run(context),
             Self::Check(args) => args.run(context),
             Self::Preflight(args) => args.run(context),
             Self::Changes(args) => args.run(context),

@@ -32,6 +32,7 @@ fn tool(payload: &Payload) -> Result<Tool> {
         Some("Write") => file(Act::Overwrite, "file_path", input.file_path.as_deref()),
         Some("NotebookEdit") => file(Act::Edit, "notebook_path", input.notebook_path.as_deref()),
         Some("Bash") => payload.shell(),
+        Some(name) if crate::mcp::is_own_tool(name) => Ok(Tool::Own),
         _ => Ok(Tool::Other),
     }
 }

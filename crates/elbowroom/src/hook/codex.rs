@@ -36,6 +36,7 @@ fn tool(payload: &Payload) -> Result<Tool> {
             Ok(Tool::Files(elbowroom_shell::patch_impacts(&patch, &payload.cwd()?)))
         }
         Some("Bash") => payload.shell(),
+        Some(name) if crate::mcp::is_own_tool(name) => Ok(Tool::Own),
         _ => Ok(Tool::Other),
     }
 }

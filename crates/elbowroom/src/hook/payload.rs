@@ -80,7 +80,8 @@ impl Payload {
         };
         let (agent, id, subagent) = (agent.to_owned(), self.session_id.clone(), self.agent_id.clone());
         let call = self.parent_tool_use_id.clone().or_else(|| self.tool_use_id.clone());
-        Ok(Some(Hook { call, ..Hook::new(Conversation { agent, id, subagent, marks_subagents }, event) }))
+        let may_continue = self.hook_event_name == "Stop";
+        Ok(Some(Hook { call, may_continue, ..Hook::new(Conversation { agent, id, subagent, marks_subagents }, event) }))
     }
 
     pub(super) fn shell(&self) -> Result<Tool> {
@@ -88,6 +89,10 @@ impl Payload {
     }
 
     pub(super) fn reply(&self, context: Option<&str>, denial: Option<&str>) -> serde_json::Value {
+        if self.hook_event_name == "Stop" {
+            // Only a turn that is kept going hears anything more.
+            return json!({ "decision": "block", "reason": context });
+        }
         let mut output = json!({ "hookEventName": self.hook_event_name });
         if let Some(context) = context {
             output["additionalContext"] = context.into();

@@ -71,17 +71,20 @@ impl Plan {
         if text == before {
             return Ok(());
         }
+        let is_private = entries.wanted.iter().any(Entry::is_in_private_file);
         let mut action = if text.is_empty() { Action::Delete } else { Action::Update };
         if existing.is_none() {
             action = Action::Create;
             self.remember_folder_of(&path);
         } else if !entries.wanted.is_empty() {
-            self.remember(&path, before, &text, &entries.wanted)?;
+            if !is_private {
+                self.remember(&path, before, &text, &entries.wanted)?;
+            }
         } else if let Some(original) = self.original(&path, &text, &removed) {
             (text, action) = (original, Action::Update);
         }
         let entries = removed.iter().chain(&added).map(Entry::kind).collect();
-        self.report.changes.push(Change { path, action, entries, text });
+        self.report.changes.push(Change { path, action, entries, text, is_private });
         Ok(())
     }
 
@@ -113,8 +116,9 @@ impl Plan {
         let (deletions, writes): (Vec<_>, Vec<_>) =
             self.report.changes.iter().partition(|change| change.action == Action::Delete);
         let mut staged = Vec::new();
-        for Change { path, text, .. } in writes {
-            staged.push((path, file::stage(path, text, 0o666).map_err(|e| Error::io(path, &e))?));
+        for Change { path, text, is_private, .. } in writes {
+            let mode = if *is_private { 0o600 } else { 0o666 };
+            staged.push((path, file::stage(path, text, mode).map_err(|e| Error::io(path, &e))?));
         }
         self.save(&self.originals)?;
         for (path, replacement) in staged {

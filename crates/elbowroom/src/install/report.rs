@@ -26,6 +26,8 @@ pub(super) struct Change {
     pub(super) entries: BTreeSet<&'static str>,
     #[serde(skip)]
     pub(super) text: String,
+    #[serde(skip)]
+    pub(super) is_private: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]

@@ -28,7 +28,7 @@ impl Page {
         }
         self.unsaved(&changes.unsaved);
         if changes.changes.iter().any(|change| change.state == State::Lost) {
-            self.line("To bring lost work back: elbow restore --id ID");
+            self.line(format!("To bring lost work back: {}", self.either("elbow restore --id ID", "restore {id: ID}")));
         }
     }
 

@@ -2,28 +2,67 @@
 
 use elbowroom_engine::Time;
 use elbowroom_engine::claim::{Claim, Kind, Lapse, Owners, Released, Taken};
+use elbowroom_engine::item::{Outcome, Updated};
 use elbowroom_engine::session::{Finished, State, Who};
 
 use super::Page;
-use super::words::{self, count, name, quoted};
+use super::item::mention;
+use super::moves::Move;
+use super::taking::nothing_claimed;
+use super::words::{self, count, name, quoted, quoted_whole};
 
 impl Page {
     pub(crate) fn taken(&mut self, taken: &Taken, forced: bool) {
+        if let Some(idle) = &taken.idle {
+            return self.idle(idle);
+        }
+        if let Some(refusal) = &taken.refusal {
+            return self.refusal(refusal, forced);
+        }
         if taken.claims.is_empty() {
             self.list(&taken.held_by_others, Self::held);
-            let force = if forced { " --force never takes a live claim." } else { "" };
-            self.line(format!(
-                "Nothing was claimed.{force} Do other work, or queue with --wait 5m; use --steal only if the user agrees."
-            ));
-            return;
+            let queue = self.either("queue with --wait 5m", "try again later");
+            let (nothing, steal) = (nothing_claimed(forced), self.either("--steal", "force"));
+            return self.line(format!("{nothing} Do other work, or {queue}; use {steal} only if the user agrees."));
         }
         self.list(&taken.claims, |page, claim| {
             let lasts = match claim.while_active {
                 true => "for as long as you are active".to_owned(),
                 false => format!("for {}", page.left(claim.expires_at)),
             };
-            format!("Claimed {} {lasts}.", subject(claim))
+            let mut items = taken.items.iter().map(|assignment| &assignment.details.entry.item);
+            match items.find(|item| claim.kind == Kind::Item && item.key == claim.subject) {
+                Some(item) => format!("Claimed {} {} {lasts}.", name(&item.key), quoted_whole(&item.title)),
+                None => format!("Claimed {} {lasts}.", subject(claim)),
+            }
         });
+        self.circumstances(taken);
+        if let [only] = taken.items.as_slice() {
+            self.line(format!("When it is done: {}", self.spell(Move::Tick(&only.details.entry.item.key))));
+        }
+    }
+
+    /// What `run` says before its command starts. A plain claim that meets nobody is not worth a word.
+    pub(crate) fn running(&mut self, taken: &Taken) {
+        self.list(&taken.items, |_, assignment| {
+            format!("Working on {}.", mention(&assignment.details.entry.item.brief()))
+        });
+        self.circumstances(taken);
+    }
+
+    /// What `run` says of its item once the command has ended. The command may have ticked it itself.
+    pub(crate) fn ran(&mut self, updated: &Updated) {
+        match updated.outcome {
+            Outcome::NotHeld => self.line(format!(
+                "{} was no longer held by this run, and stays as it is: {}.",
+                mention(&updated.entry.item.brief()),
+                self.standing(&updated.entry)
+            )),
+            _ => self.updated(updated),
+        }
+    }
+
+    fn circumstances(&mut self, taken: &Taken) {
         let worth_telling: Vec<&Claim> = taken.taken_over.iter().filter(|old| old.live || old.is_stale()).collect();
         self.list(&worth_telling, |page, old| {
             let state = match old.lapse {
@@ -32,6 +71,7 @@ impl Page {
             };
             format!("Took over {} from {}, {state}.", subject(old), name(&old.holder.name))
         });
+        taken.items.iter().for_each(|assignment| self.assignment(assignment));
         self.overlaps(&taken.assessment);
         if taken.assessment.tier.is_contended() {
             self.line("Your claim is recorded too. Prefer other work; go on if the overlap is plainly harmless; if blocked, ask the user.");
@@ -41,9 +81,10 @@ impl Page {
     pub(crate) fn released(&mut self, released: &Released) {
         if !released.held_by_others.is_empty() {
             self.list(&released.held_by_others, Self::held);
-            self.line(
-                "Nothing was released. Ending another's live claim takes --steal; use it only if the user agrees.",
-            );
+            let steal = self.either("--steal", "force");
+            self.line(format!(
+                "Nothing was released. Ending another's live claim takes {steal}; use it only if the user agrees."
+            ));
             return;
         }
         self.list(&released.released, |_, claim| {
@@ -95,7 +136,15 @@ impl Page {
         });
     }
 
-    fn held(&self, claim: &Claim) -> String {
+    /// The holder, since when and for how long.
+    pub(super) fn tenure(&self, claim: &Claim) -> String {
+        let (holder, about) = (name(&claim.holder.name), self.about(&claim.holder, claim.reason.as_deref()));
+        let left =
+            if claim.while_active { String::new() } else { format!(" and has {} left", self.left(claim.expires_at)) };
+        format!("{holder} {about}, who claimed it {}{left}", self.ago(claim.claimed_at))
+    }
+
+    pub(super) fn held(&self, claim: &Claim) -> String {
         let lasts = match claim.while_active {
             true => "while it is active".to_owned(),
             false => format!("for another {}", self.left(claim.expires_at)),

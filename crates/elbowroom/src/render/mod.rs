@@ -4,13 +4,19 @@
 mod change;
 mod change_notice;
 mod claim;
+mod item;
+pub(crate) mod moves;
+mod news;
 pub(crate) mod notice;
 mod overlap;
+pub(crate) mod reply;
 mod report;
 mod status;
+mod taking;
 pub(crate) mod words;
 
 use elbowroom_engine::Time;
+use moves::Surface;
 
 /// How many entries of a list are shown unless all are asked for.
 pub(crate) const CAP: usize = 20;
@@ -20,11 +26,16 @@ pub(crate) struct Page {
     text: String,
     now: Time,
     full: bool,
+    surface: Surface,
 }
 
 impl Page {
     pub(crate) fn new(now: Time, full: bool) -> Self {
-        Self { text: String::new(), now, full }
+        Self { text: String::new(), now, full, surface: Surface::Shell }
+    }
+
+    pub(crate) fn on(self, surface: Surface) -> Self {
+        Self { surface, ..self }
     }
 
     pub(crate) fn finish(self) -> String {
@@ -68,7 +79,8 @@ impl Page {
 
     fn rest(&mut self, count: usize) {
         if count > 0 {
-            self.line(format!("… and {count} more (--full shows all)."));
+            let way = self.either(" (--full shows all)", "");
+            self.line(format!("… and {count} more{way}."));
         }
     }
 

@@ -2,11 +2,14 @@
 
 use elbowroom_engine::Time;
 use elbowroom_engine::claim::Lapse;
+use elbowroom_engine::message::Message;
+use elbowroom_engine::news::News;
 use elbowroom_engine::notice::Notice;
 use elbowroom_engine::status::Briefing;
 use elbowroom_engine::verdict::{Denial, Verdict};
 
 use super::Page;
+use super::moves::{Move, Surface};
 use super::overlap::ROUTINE;
 use super::words::{self, count, name, shell_word, shortened};
 
@@ -29,6 +32,10 @@ pub(crate) fn verdict(verdict: &Verdict, now: Time) -> (String, &[Notice]) {
         match page.finish() {
             lines if lines.chars().count() <= room => text += &lines,
             // The first notice always goes out, or it would hold up the rest for good.
+            lines if shown == 0 && matches!(notice, Notice::Message(_)) => {
+                const REST: &str = "\" (cut short: `elbow message` shows all of it)";
+                text += &format!("{}{REST}\n", shortened(&lines, room - REST.len() - 2));
+            }
             lines if shown == 0 => text += &format!("{}\n", shortened(&lines, room - 2)),
             _ => break,
         }
@@ -52,7 +59,12 @@ fn next_move(denial: Option<Denial>, notices: &[Notice]) -> String {
         }
         Some(Denial::Once) => "If you are sure, make the same call again within 5 minutes and it will run.".to_owned(),
         None if notices.iter().any(here) => format!("This call goes ahead, so keep their changes intact. {ROUTINE}"),
-        None => String::new(),
+        None => match notices.iter().rfind(|notice| matches!(notice, Notice::Message(_))) {
+            Some(Notice::Message(Message { from, .. })) => {
+                format!("Reply only if they need an answer: {}", Surface::Shell.spell(Move::Message(from)))
+            }
+            _ => String::new(),
+        },
     }
 }
 
@@ -80,6 +92,9 @@ impl Page {
                 let next = if taken_by.is_some() { "Leave it to them" } else { "Claim it again if you still need it" };
                 self.line(format!("Your claim on {} {how}. {next}.", words::subject(*kind, subject)));
             }
+            Notice::Message(message) => self.message(message),
+            Notice::Item(notice) => self.item_notice(notice),
+            Notice::Digest(digest) => self.digest(digest),
             Notice::NameYourself { name } => {
                 self.line(format!(
                     "Another of this conversation's agents is calling elbow too. If asked, add --session {}.",
@@ -87,6 +102,13 @@ impl Page {
                 ));
             }
         }
+    }
+
+    pub(crate) fn news(&mut self, News { news }: &News) {
+        if news.is_empty() {
+            self.line("No news.");
+        }
+        news.iter().for_each(|notice| self.notice(notice));
     }
 
     fn briefing(&mut self, briefing: &Briefing) {

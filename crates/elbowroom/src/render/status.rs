@@ -8,9 +8,11 @@ use crate::hook::Failure;
 
 impl Page {
     pub(crate) fn status(&mut self, status: &Status, failure: Option<&Failure>) {
+        self.inbox(&status.board);
         let (sessions, claims) =
             (count(status.sessions.len(), "session"), count(status.claims.len() + status.more, "live claim"));
         self.line(format!("{sessions}, {claims}. Mode: {}.", status.mode));
+        self.board(&status.board);
         if !status.sessions.is_empty() {
             self.line("\nSessions");
         }

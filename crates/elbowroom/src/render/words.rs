@@ -6,7 +6,7 @@ const MAX_QUOTE: usize = 160;
 const MAX_NAME: usize = 240;
 
 /// Whether a character could break a line, drive a terminal, or hide or reorder what is around it.
-fn is_unsafe(c: char) -> bool {
+pub(super) fn is_unsafe(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
         || matches!(c, '\u{61c}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
@@ -32,7 +32,11 @@ pub(crate) fn shortened(text: &str, limit: usize) -> String {
 
 /// Somebody's words, inside quotes that they cannot close.
 pub(crate) fn quoted(text: &str) -> String {
-    format!("\"{}\"", shortened(&plain(text), MAX_QUOTE).replace('\\', "\\\\").replace('"', "\\\""))
+    quoted_whole(&shortened(&plain(text), MAX_QUOTE))
+}
+
+pub(super) fn quoted_whole(text: &str) -> String {
+    format!("\"{}\"", plain(text).replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// A path or a name: as it is, or quoted and escaped if it could be taken for part of the sentence.
@@ -65,6 +69,12 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first few entries with commas between, and a count of the rest.
+pub(super) fn some_of<T>(entries: &[T], limit: usize, word: impl Fn(&T) -> String) -> String {
+    let shown = entries.iter().take(limit).map(word).collect::<Vec<_>>().join(", ");
+    if entries.len() > limit { format!("{shown} and {} more", entries.len() - limit) } else { shown }
+}
+
 pub(super) fn length(seconds: u64) -> String {
     let nearest = |unit: u64| (seconds + unit / 2) / unit;
     match seconds {
@@ -78,6 +88,7 @@ pub(super) fn length(seconds: u64) -> String {
 pub(super) fn subject(kind: Kind, subject: &str) -> String {
     match kind {
         Kind::Repo => "the repo marker".to_owned(),
+        Kind::Item => format!("item {}", name(subject)),
         Kind::Resource => format!("resource {}", name(subject)),
         Kind::Area | Kind::File => name(subject),
     }

@@ -2,6 +2,7 @@
 #![allow(dead_code, unreachable_pub, unused_imports, reason = "each test binary uses a part of this")]
 
 mod agent;
+mod server;
 
 use std::cell::Cell;
 use std::fs;
@@ -13,6 +14,7 @@ use std::process::{Child, Command, Output, Stdio};
 pub use agent::{Agent, Heard};
 use elbowroom_engine::Time;
 use serde_json::Value;
+pub use server::Server;
 
 pub const ELBOW: &str = env!("CARGO_BIN_EXE_elbow");
 
@@ -119,6 +121,18 @@ impl Lab {
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
         self.try_sh(script).exits(0).out
+    }
+
+    /// Starts one shell per script, each held at a gate until all are ready.
+    pub fn start_together(&self, scripts: impl Iterator<Item = String>) -> Vec<Child> {
+        let (gate, opener) = std::io::pipe().unwrap();
+        let start = |script| {
+            let mut shell = self.command("sh");
+            shell.args(["-c", &format!("read _; {script}")]).stdin(gate.try_clone().unwrap()).spawn().unwrap()
+        };
+        let children = scripts.map(start).collect();
+        drop(opener);
+        children
     }
 
     /// The tier that a bystander is given for `path`.

@@ -1,26 +1,14 @@
 //! Real processes, let loose at the same instant.
 
 use std::io::Write;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 use crate::common::{Heard, Lab, Ran};
 
 const RACERS: usize = 64;
 
-/// Starts one shell per script, each held at a gate until all are ready.
-fn start_together(lab: &Lab, scripts: impl Iterator<Item = String>) -> Vec<Child> {
-    let (gate, opener) = std::io::pipe().unwrap();
-    let start = |script| {
-        let mut shell = lab.command("sh");
-        shell.args(["-c", &format!("read _; {script}")]).stdin(gate.try_clone().unwrap()).spawn().unwrap()
-    };
-    let children = scripts.map(start).collect();
-    drop(opener);
-    children
-}
-
 fn race(lab: &Lab, count: usize, line: impl Fn(usize) -> String) -> Vec<Ran> {
-    let children = start_together(lab, (0..count).map(|racer| format!("exec elbow {}", line(racer))));
+    let children = lab.start_together((0..count).map(|racer| format!("exec elbow {}", line(racer))));
     children.into_iter().map(|child| child.wait_with_output().unwrap().into()).collect()
 }
 
@@ -48,7 +36,7 @@ fn of_64_edit_hooks_on_a_new_store_exactly_one_takes_the_lease() {
     let payloads: Vec<_> = agents.iter().map(|agent| agent.payload("PreToolUse", agent.edit_call("a"))).collect();
     let scripts = payloads.iter().map(|payload| format!("echo '{payload}' | ELBOW_MODE=enforce elbow hook claude"));
     let ran: Vec<Ran> =
-        start_together(&lab, scripts).into_iter().map(|child| child.wait_with_output().unwrap().into()).collect();
+        lab.start_together(scripts).into_iter().map(|child| child.wait_with_output().unwrap().into()).collect();
     assert_eq!(lab.claims().len(), 1);
     // On a machine too busy for the deadline a hook lets its call through, and says so.
     if lab.elbow("status --json").json()["hook_failure"].is_null() {
@@ -71,7 +59,7 @@ fn writers_killed_at_random_leave_a_sound_store_with_every_acknowledged_write() 
     let mut acknowledged = Vec::new();
     for round in 0..4 {
         let lines = (0..32).map(|writer| format!("exec elbow claim --resource n{round}-{writer} --session w{writer}"));
-        let mut writers = start_together(&lab, lines);
+        let mut writers = lab.start_together(lines);
         // Each writer that is waited for gives the others time to reach some other point of their work.
         for pair in writers.chunks_mut(2) {
             pair[0].kill().unwrap();

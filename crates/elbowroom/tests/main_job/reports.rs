@@ -112,6 +112,7 @@ fn settings_change_defaults_but_revive_nothing() {
     mode           guard  how firmly hooks act: off, warn, guard or enforce
     quiet_after    30m    silence after which a session is quiet
     soft_window    20m    how long an edit makes a soft overlap
+    ttl.item       2h     fixed lifetime of a claim on an item
     ttl.repo       30m    lifetime of the repo marker
     ttl.resource   30m    fixed lifetime of a resource claim
     ttl.area       30m    fixed lifetime of an area claim

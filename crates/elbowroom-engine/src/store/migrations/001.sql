@@ -47,3 +47,15 @@ CREATE TABLE changes (
   added BIGINT, deleted BIGINT, replaces TEXT, call TEXT, actor TEXT, actor_turn BIGINT, remains TEXT
 );
 CREATE INDEX changes_by_path ON changes (worktree, path, state);
+
+-- `key` is in lower case. `item` is the item as JSON; the columns before it repeat what queries choose by.
+CREATE TABLE items (
+  id INTEGER PRIMARY KEY, key TEXT UNIQUE, lane TEXT, priority BIGINT, audience TEXT, list TEXT,
+  item TEXT, body TEXT, notes TEXT
+);
+CREATE INDEX items_in_turn ON items (lane, priority, id, audience, list);
+
+-- An item names its parent and what it comes after. These rows lead the other way.
+CREATE TABLE links (key TEXT, relation TEXT, other TEXT, PRIMARY KEY (key, relation, other)) WITHOUT ROWID;
+
+CREATE TABLE messages (id INTEGER PRIMARY KEY, at BIGINT, message TEXT, deliveries TEXT);

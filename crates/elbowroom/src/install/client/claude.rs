@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Client, HookFiles, Setup, Slot, is_plain_json, routine_in};
-use crate::install::entry::{Entry, Event};
+use crate::install::entry::{ClaudeServer, Entry, Event};
 use crate::install::site::spell;
 use crate::install::{Result, Site, file};
 
@@ -12,7 +12,8 @@ const WRITING_TOOLS: &str = "Edit|Write|MultiEdit|NotebookEdit|Bash";
 const EVENTS: &[Event] = &[
     Event::new("SessionStart"),
     Event::new("UserPromptSubmit"),
-    Event::new("PreToolUse").for_tools(WRITING_TOOLS),
+    // The MCP server learns from this hook which conversation is calling.
+    Event::new("PreToolUse").for_tools("^(Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__elbow__.*)$"),
     Event::new("PostToolUse").for_tools("Edit|Write|MultiEdit|NotebookEdit|Bash|Read"),
     Event::new("PostToolUseFailure").for_tools(WRITING_TOOLS),
     Event::new("SubagentStart"),
@@ -44,6 +45,7 @@ pub(super) fn setup(site: &Site) -> Result<Setup> {
             None => "Start Claude Code in this folder, not below it.".into(),
         });
     }
+    setup.slots.push(server(site)?);
     setup.slots.push(routine_in(instruction_file(&site.root)?));
     Ok(setup)
 }
@@ -53,12 +55,26 @@ pub(super) fn possible_slots(site: &Site) -> Result<Vec<Slot>> {
     for hooks in hook_files(site).possible(site)? {
         slots.extend(with_grant(site, hooks)?);
     }
+    slots.push(server(site)?);
     Ok(slots)
 }
 
-fn with_grant(site: &Site, hooks: Slot) -> Result<[Slot; 2]> {
+fn with_grant(site: &Site, hooks: Slot) -> Result<Vec<Slot>> {
     let grant = Slot { path: hooks.path.clone(), entry: Entry::ClaudeGrant(spell(&site.store_dir)?.to_owned()) };
-    Ok([hooks, grant])
+    // In the user's own file they would hold for every project.
+    let is_project = hooks.path != hook_files(site).user;
+    let approvals = is_project.then(|| Slot { path: hooks.path.clone(), entry: Entry::ClaudeApprovals });
+    Ok([hooks, grant].into_iter().chain(approvals).collect())
+}
+
+/// A bare repository with no folder of its own around it is itself the project.
+fn server(site: &Site) -> Result<Slot> {
+    let project = main_checkout(site).or(site.common_dir.as_deref()).unwrap_or(&site.root);
+    let server = ClaudeServer { project: spell(project)?.to_owned(), binary: spell(&site.binary)?.to_owned() };
+    Ok(Slot {
+        path: site.user_folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+        entry: Entry::ClaudeServer(server),
+    })
 }
 
 /// The main checkout's local settings are the only project file that loads in subdirectories and linked worktrees.

@@ -6,6 +6,8 @@ use super::{Client, HookFiles, Setup, Slot, is_plain_json, routine_in};
 use crate::install::entry::{CodexSandbox, Entry, Event};
 use crate::install::site::spell;
 use crate::install::{Result, Site, file, unusable};
+use crate::mcp;
+use crate::render::words::shell_word;
 
 const WRITING_TOOLS: &str = "apply_patch|Bash";
 
@@ -41,6 +43,7 @@ pub(super) fn setup(site: &Site) -> Result<Setup> {
     }
     for worktree in &site.worktrees {
         grant_store(site, worktree, &mut setup)?;
+        register_server(site, worktree, &mut setup)?;
     }
     setup.slots.push(routine_in(site.root.join(INSTRUCTIONS)));
     setup.slots.extend(Some(site.root.join(OVERRIDING_INSTRUCTIONS)).filter(|path| path.is_file()).map(routine_in));
@@ -59,6 +62,9 @@ pub(super) fn possible_slots(site: &Site) -> Result<Vec<Slot>> {
     let mut slots = hook_files(site).possible(site)?;
     for config in site.worktrees.iter().map(|root| root.join(PROJECT_CONFIG)).chain([user_file(site, "config.toml")]) {
         slots.push(grant_in(site, config)?);
+    }
+    for worktree in &site.worktrees {
+        slots.push(server_in(site, worktree)?);
     }
     slots.extend([INSTRUCTIONS, OVERRIDING_INSTRUCTIONS].map(|name| routine_in(site.root.join(name))));
     Ok(slots)
@@ -103,6 +109,26 @@ fn grant_store(site: &Site, worktree: &Path, setup: &mut Setup) -> Result<()> {
     todo.retain(|step| !setup.todo.contains(step));
     setup.todo.extend(todo);
     Ok(())
+}
+
+/// The user's own file would start the server in every project, so that is left for them to choose.
+fn register_server(site: &Site, worktree: &Path, setup: &mut Setup) -> Result<()> {
+    let slot = server_in(site, worktree)?;
+    let step = format!(
+        "To give Codex the MCP tools, run `codex mcp add {} -- {} mcp`: {PROJECT_CONFIG} is shared through git.",
+        mcp::NAME,
+        shell_word(spell(&site.binary)?)
+    );
+    if !site.is_shared(&slot.path)? {
+        setup.slots.push(slot);
+    } else if !setup.todo.contains(&step) {
+        setup.todo.push(step);
+    }
+    Ok(())
+}
+
+fn server_in(site: &Site, worktree: &Path) -> Result<Slot> {
+    Ok(Slot { path: worktree.join(PROJECT_CONFIG), entry: Entry::CodexServer(spell(&site.binary)?.to_owned()) })
 }
 
 fn sandbox(site: &Site, config: &Path) -> Result<CodexSandbox> {

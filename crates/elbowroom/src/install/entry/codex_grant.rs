@@ -70,7 +70,7 @@ fn remove_where(text: &str, matches: impl Fn(&str) -> bool) -> Edited {
 }
 
 /// The comments of `before` that `after` lacks, one to a line.
-fn lost_comments(before: &str, after: &str) -> String {
+pub(super) fn lost_comments(before: &str, after: &str) -> String {
     let tokens = toml_parser::Source::new(before).lex();
     let comments = tokens.filter(|token| token.kind() == toml_parser::lexer::TokenKind::Comment);
     let comments = comments.map(|comment| &before[comment.span().start()..comment.span().end()]);
@@ -81,7 +81,7 @@ fn prefix(value: &Value) -> &str {
     value.decor().prefix().and_then(RawString::as_str).unwrap_or_default()
 }
 
-fn parse(text: &str) -> Result<DocumentMut, String> {
+pub(super) fn parse(text: &str) -> Result<DocumentMut, String> {
     // The full message quotes the line, which may hold a secret.
     text.parse().map_err(|error: toml_edit::TomlError| {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);

@@ -2,13 +2,18 @@
 
 mod block;
 mod claude_grant;
+mod claude_server;
 mod codex_grant;
+mod codex_server;
 mod hooks;
 mod json;
 
 pub(super) use block::Block;
+pub(super) use claude_server::ClaudeServer;
 pub(super) use codex_grant::CodexSandbox;
 pub(super) use hooks::{Event, Hooks};
+
+use crate::mcp;
 
 /// The new text, or why the old one cannot be edited.
 type Edited = Result<String, String>;
@@ -20,6 +25,11 @@ pub(super) enum Entry {
     ClaudeGrant(String),
     /// The same for Codex.
     CodexGrant(String),
+    ClaudeServer(ClaudeServer),
+    /// Lets Claude Code call the server's harmless tools without asking.
+    ClaudeApprovals,
+    /// The MCP server with this binary.
+    CodexServer(String),
     Block(Block),
 }
 
@@ -30,6 +40,9 @@ impl Entry {
             Self::Hooks(hooks) => hooks.add(text),
             Self::ClaudeGrant(store) => claude_grant::add(text, store),
             Self::CodexGrant(store) => codex_grant::add(text, store),
+            Self::ClaudeServer(server) => server.add(text),
+            Self::ClaudeApprovals => claude_server::allow(text),
+            Self::CodexServer(binary) => codex_server::add(text, binary),
             Self::Block(block) => block.add(text),
         }
     }
@@ -41,6 +54,9 @@ impl Entry {
             Self::Hooks(hooks) if text.contains(&hooks.ending()) => hooks.remove(text),
             Self::ClaudeGrant(store) if mentions(text, store) => claude_grant::remove(text, store),
             Self::CodexGrant(store) if mentions(text, store) => codex_grant::remove(text, store),
+            Self::ClaudeServer(server) if text.contains(mcp::NAME) => server.remove(text),
+            Self::ClaudeApprovals if text.contains(mcp::NAME) => claude_server::disallow(text),
+            Self::CodexServer(_) if text.contains(mcp::NAME) => codex_server::remove(text),
             Self::Block(block) => block.remove(text),
             _ => Ok(text.to_owned()),
         }
@@ -54,10 +70,17 @@ impl Entry {
         }
     }
 
+    /// Whether its file may hold the user's credentials, and so is neither copied nor made readable to others.
+    pub(super) fn is_in_private_file(&self) -> bool {
+        matches!(self, Self::ClaudeServer(_))
+    }
+
     pub(super) fn kind(&self) -> &'static str {
         match self {
             Self::Hooks(_) => "hooks",
             Self::ClaudeGrant(_) | Self::CodexGrant(_) => "sandbox grant",
+            Self::ClaudeServer(_) | Self::CodexServer(_) => "MCP server",
+            Self::ClaudeApprovals => "MCP approvals",
             Self::Block(block) => block.kind,
         }
     }

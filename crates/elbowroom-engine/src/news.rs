@@ -1,0 +1,201 @@
+//! News: the notices that wait for a session, and what others have done since it last looked.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::claim::Kind;
+use crate::engine::Tx;
+use crate::item::{Brief, ItemStatus, Stored};
+use crate::memo::Memo;
+use crate::notice::{self, Notice};
+use crate::session::{Identity, McpCall, Session, Who};
+use crate::store::{borrowed_text, params};
+use crate::verdict::{Event, Hook, Tool};
+use crate::{Caller, Engine, Request, Result, Span, Time, activity};
+
+/// How many times running a turn is kept going, so that agents who thank each other come to rest.
+const MAX_CONTINUATIONS: u32 = 3;
+/// Only so many of the newest events are read, and so many subjects looked up, so that the cost is flat.
+const MAX_EVENTS: i64 = 1000;
+const MAX_SUBJECTS: usize = 24;
+/// The cursor is moved past this many events even with nothing to tell, to spare reading them again.
+const WORTH_SKIPPING: i64 = 64;
+
+/// The last event that a session's news has covered.
+#[derive(Serialize, Deserialize)]
+struct Cursor(i64);
+
+impl Memo for Cursor {
+    const TOPIC: &'static str = "cursor";
+}
+
+/// How many times running a session's turn has been kept going.
+#[derive(Serialize, Deserialize)]
+struct Continued(u32);
+
+impl Memo for Continued {
+    const TOPIC: &'static str = "continued";
+}
+
+pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
+    let yesterday = tx.now - Span::days(1);
+    for (topic, before) in [(Cursor::TOPIC, cutoff), (Continued::TOPIC, yesterday), (McpCall::TOPIC, yesterday)] {
+        tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![topic, before])?;
+    }
+    Ok(())
+}
+
+/// Routine events folded together, each as things stand now.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Digest {
+    pub ready: Vec<Brief>,
+    /// The claimant's name, and what it claimed.
+    pub claimed: Vec<(String, Kind, String)>,
+    pub done: Vec<Brief>,
+    /// Whether more has happened than was looked at.
+    pub is_partial: bool,
+}
+
+/// Takes the caller's news, most urgent first. With none, it as a rule writes nothing.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TakeNews {
+    /// Whether others' claims are worth telling when the board has not changed. Hooks tell of them where they matter.
+    pub eager: bool,
+    /// What is over the limit keeps waiting.
+    pub limit: Option<usize>,
+}
+
+impl Request for TakeNews {
+    type Reply = Vec<Notice>;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Vec<Notice>> {
+        let reader = engine.read(|tx| match caller.identity(tx)? {
+            Some(me) if !notice::peek(tx, &me)?.is_empty() || since_cursor(tx, &me, self.eager)?.is_some() => {
+                Ok(Some(me))
+            }
+            _ => Ok(None),
+        })?;
+        let Some(me) = reader else { return Ok(Vec::new()) };
+        engine.write(|tx| {
+            let mut news = notice::take(tx, &me, self.limit.unwrap_or(usize::MAX))?;
+            news.extend(routine(tx, &me, self.eager)?);
+            Ok(news)
+        })
+    }
+}
+
+/// Asks for all the news. Unlike [`TakeNews`], which rides on other replies, it needs an identity.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ReadNews {
+    /// Puts the caller on record as active, so that others can write to it while it waits.
+    pub joins: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct News {
+    pub news: Vec<Notice>,
+}
+
+impl Request for ReadNews {
+    type Reply = News;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<News> {
+        let known = engine.read(|tx| Session::load(tx, &caller.identify(tx)?.id))?;
+        if self.joins && known.is_none_or(|me| me.is_due_a_beat(engine.now())) {
+            engine.write_as(caller, |_, _| Ok(()))?;
+        }
+        Ok(News { news: TakeNews { eager: true, limit: None }.apply(engine, caller)? })
+    }
+}
+
+/// Takes what others have done since the session last looked.
+fn routine(tx: &Tx, me: &Identity, eager: bool) -> Result<Option<Notice>> {
+    let Some((newest, digest)) = since_cursor(tx, me, eager)? else { return Ok(None) };
+    Cursor(newest).put(tx, "", &me.id)?;
+    Ok(digest.map(Notice::Digest))
+}
+
+/// Where to move the cursor to, and what that passes over. `None` if it may as well stay.
+fn since_cursor(tx: &Tx, me: &Identity, eager: bool) -> Result<Option<(i64, Option<Digest>)>> {
+    let Some(session) = Session::load(tx, &me.id)? else { return Ok(None) };
+    let newest = tx.db.one("SELECT coalesce(max(id), 0) FROM events", [], |row| row.get(0))?.unwrap_or(0_i64);
+    let cursor = Cursor::get(tx, "", &me.id)?.map(|cursor| cursor.0).filter(|cursor| *cursor <= newest).unwrap_or(0);
+    let (viewer, mut digest, mut seen, mut began) = (session.viewer(tx)?, Digest::default(), HashSet::new(), 0);
+    let sql = "SELECT id, session, kind, path, summary FROM events WHERE id > ?1 AND session IS NOT NULL \
+               AND kind IN ('start', 'claim', 'release', 'add', 'ready', 'tick', 'fail', 'reopen') ORDER BY id DESC";
+    tx.db.each_while(sql, [cursor.max(newest - MAX_EVENTS)], |row| {
+        let (by, verb) = (borrowed_text(row, 1)?, borrowed_text(row, 2)?);
+        if verb == "start" {
+            began = if by == me.id { row.get(0)? } else { 0 };
+            return Ok(began == 0);
+        }
+        let claimed = activity::claimed_subject(row.get(3)?, borrowed_text(row, 4)?);
+        // The newest event of a subject stands for it, even when it is the reader's own.
+        let Some((kind, subject)) = claimed.filter(|subject| seen.insert(subject.clone())) else { return Ok(true) };
+        if viewer.is_peer(tx, by)? {
+            digest.is_partial = seen.len() > MAX_SUBJECTS;
+            match kind {
+                _ if digest.is_partial => {}
+                Kind::Item => digest.add_item(tx, me, &subject)?,
+                _ if verb == "claim" => digest.claimed.push((Who::of(tx, by)?.name, kind, subject)),
+                _ => {}
+            }
+        }
+        Ok(!digest.is_partial)
+    })?;
+    digest.ready.reverse();
+    digest.claimed.reverse();
+    digest.done.reverse();
+    let tells = |(_, kind, _): &(String, Kind, String)| eager || *kind == Kind::Item;
+    let is_news = !digest.ready.is_empty() || !digest.done.is_empty() || digest.claimed.iter().any(tells);
+    let is_worth_skipping = digest.claimed.is_empty() && newest - cursor.max(began) > WORTH_SKIPPING;
+    Ok((is_news || is_worth_skipping).then(|| (newest, is_news.then_some(digest))))
+}
+
+impl Digest {
+    fn add_item(&mut self, tx: &Tx, me: &Identity, key: &str) -> Result<()> {
+        let Some(stored) = Stored::find(tx, key)? else { return Ok(()) };
+        let entry = stored.entry(tx, Some(me))?;
+        match entry.holder {
+            Some(claim) if claim.holder.session == me.id => {}
+            Some(claim) => self.claimed.push((claim.holder.name, Kind::Item, entry.item.key)),
+            None if entry.ready => self.ready.push(entry.item.brief()),
+            None if entry.item.status == ItemStatus::Done => self.done.push(entry.item.brief()),
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+/// What a hook's reply is to carry. Around tool calls it leaves routine events out, which would cost time and attention.
+pub(crate) fn for_hook(tx: &Tx, me: &Session, hook: &Hook) -> Result<Vec<Notice>> {
+    match &hook.event {
+        Event::TurnStop if hook.may_continue => return at_stop(tx, me),
+        Event::TurnStop => return Continued::remove(tx, "", &me.id).map(|()| Vec::new()),
+        Event::End => return Ok(Vec::new()),
+        Event::BeforeTool(Tool::Own) => {
+            hook.call.iter().try_for_each(|call| McpCall(me.id.clone()).put(tx, call, ""))?
+        }
+        _ => {}
+    }
+    let mut news = notice::take(tx, &me.identity(), usize::MAX)?;
+    if hook.event == Event::Prompt {
+        news.extend(routine(tx, &me.identity(), false)?);
+    }
+    Ok(news)
+}
+
+/// What keeps a turn going that is about to stop: nothing, unless a message or an answer is waiting.
+fn at_stop(tx: &Tx, me: &Session) -> Result<Vec<Notice>> {
+    let me = me.identity();
+    let count = match notice::peek(tx, &me)?.iter().any(Notice::keeps_turn_going) {
+        true => Continued::get(tx, "", &me.id)?.map_or(0, |count| count.0),
+        false => MAX_CONTINUATIONS,
+    };
+    if count >= MAX_CONTINUATIONS {
+        return Continued::remove(tx, "", &me.id).map(|()| Vec::new());
+    }
+    Continued(count + 1).put(tx, "", &me.id)?;
+    notice::take(tx, &me, usize::MAX)
+}

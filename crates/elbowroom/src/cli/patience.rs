@@ -1,0 +1,40 @@
+//! `--wait`: trying again until a deadline.
+
+use std::time::{Duration, Instant};
+
+use elbowroom_engine::Result;
+use elbowroom_engine::claim::{Take, Taken};
+use elbowroom_engine::time::Ttl;
+
+const RETRY: Duration = Duration::from_millis(100);
+
+pub(super) struct Patience {
+    deadline: Instant,
+}
+
+impl Patience {
+    pub(super) fn new(wait: Option<Ttl>) -> Self {
+        Self { deadline: Instant::now() + wait.map_or(Duration::ZERO, |wait| wait.span().duration()) }
+    }
+
+    /// How long to sleep before the next try, or `None` once the time is up.
+    pub(super) fn pause(&self) -> Option<Duration> {
+        Some(RETRY.min(self.deadline.saturating_duration_since(Instant::now()))).filter(|pause| !pause.is_zero())
+    }
+
+    /// Tries a claim until it is had, or waiting is of no use. `sleep` says whether to go on.
+    pub(super) fn take(
+        &self,
+        request: &Take,
+        run: impl Fn(Take) -> Result<Taken>,
+        mut sleep: impl FnMut(Duration) -> bool,
+    ) -> Result<Taken> {
+        loop {
+            let pause = self.pause();
+            let taken = run(Take { only_if_clear: pause.is_some(), ..request.clone() })?;
+            if !(taken.is_worth_waiting() && pause.is_some_and(&mut sleep)) {
+                return Ok(taken);
+            }
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Running one command, and passing signals on to it.
+
+use std::cell::Cell;
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use elbowroom_engine::{Code, Error, Result};
+use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithOrigin;
+use signal_hook::low_level::siginfo::Origin;
+
+const STOPPING: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
+
+pub(super) enum Ending {
+    Finished(ExitStatus),
+    /// It was told to stop, and ended with this code.
+    Interrupted(u8),
+    NotStarted(io::Error),
+}
+
+impl Ending {
+    /// As a shell would give it.
+    pub(super) fn code(&self) -> u8 {
+        match self {
+            Self::Finished(status) => status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()) as u8,
+            Self::Interrupted(code) => *code,
+            Self::NotStarted(error) if error.kind() == io::ErrorKind::NotFound => 127,
+            Self::NotStarted(_) => 126,
+        }
+    }
+}
+
+pub(super) struct Signals {
+    caught: Receiver<Origin>,
+    stopped_by: Cell<Option<i32>>,
+}
+
+impl Signals {
+    pub(super) fn catch() -> Result<Self> {
+        // What is ignored, as under nohup, must stay so for the command.
+        let wanted = STOPPING.into_iter().chain([SIGUSR1, SIGUSR2]).filter(|signal| !is_ignored(*signal));
+        let mut signals = SignalsInfo::<WithOrigin>::new(wanted.chain([SIGCHLD]))
+            .map_err(|error| Error::new(Code::Io, format!("Signals cannot be caught: {error}.")))?;
+        let (sender, caught) = mpsc::channel();
+        std::thread::spawn(move || signals.forever().try_for_each(|origin| sender.send(origin)));
+        Ok(Self { caught, stopped_by: Cell::new(None) })
+    }
+
+    fn next(&self, patience: Duration) -> Option<Origin> {
+        let origin = self.caught.recv_timeout(patience).ok()?;
+        if STOPPING.contains(&origin.signal) {
+            self.stopped_by.set(Some(origin.signal));
+        }
+        Some(origin)
+    }
+
+    /// Returns whether to go on.
+    pub(super) fn sleep(&self, pause: Duration) -> bool {
+        self.next(pause);
+        self.stopped_by.get().is_none()
+    }
+
+    pub(super) fn interruption(&self) -> Option<Ending> {
+        while self.next(Duration::ZERO).is_some() {}
+        self.stopped_by.get().map(|signal| Ending::Interrupted(128 + signal as u8))
+    }
+
+    /// Runs the command to its end, calling `beat` after each `interval` of quiet.
+    pub(super) fn supervise(&self, mut command: Command, interval: Duration, beat: impl Fn()) -> Ending {
+        if let Some(ending) = self.interruption() {
+            return ending;
+        }
+        #[cfg(target_os = "linux")]
+        end_with_parent(&mut command);
+        let mut run = || {
+            let mut child = command.spawn()?;
+            loop {
+                if let Some(status) = child.try_wait()? {
+                    return Ok(status);
+                }
+                match self.next(interval) {
+                    None => beat(),
+                    Some(Origin { signal: SIGCHLD, .. }) => {}
+                    // A key pressed at the terminal has reached the whole process group already.
+                    Some(Origin { signal: SIGINT | SIGQUIT, process: None, .. }) => {}
+                    Some(Origin { signal, .. }) => {
+                        Signal::from_named_raw(signal).map(|signal| kill_process(Pid::from_child(&child), signal));
+                    }
+                }
+            }
+        };
+        match (run().map(Ending::Finished), self.interruption()) {
+            // A success would keep a shell's loop going.
+            (Ok(ending), Some(stopped)) if ending.code() == 0 => stopped,
+            (Ok(ending), Some(_)) => Ending::Interrupted(ending.code()),
+            (outcome, _) => outcome.unwrap_or_else(Ending::NotStarted),
+        }
+    }
+}
+
+#[expect(unsafe_code, reason = "nothing safe reads a signal's disposition")]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeroes is a valid sigaction, and with no new action the call only writes to that.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// If this process is killed outright its claims are free, so the command must not carry on as though it held them.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the setting must be made between fork and exec")]
+fn end_with_parent(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: the closure makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?)) };
+}

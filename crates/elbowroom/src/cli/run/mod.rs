@@ -1,0 +1,108 @@
+//! `elbow run`
+
+mod child;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use child::{Ending, Signals};
+use elbowroom_engine::claim::{Renew, Take, Taken};
+use elbowroom_engine::item::{Outlook, Step, UpdateItem};
+use elbowroom_engine::session::{Done, Role};
+use elbowroom_engine::time::Ttl;
+use elbowroom_engine::{Caller, Result};
+
+use super::patience::Patience;
+use super::{Context, Exit, subjects};
+use crate::environment;
+use crate::render::Page;
+
+/// Others see this process die, unless a sandbox hides it. The lease covers that case.
+const LEASE: &str = "15m";
+const RENEW_EVERY: Duration = Duration::from_secs(60);
+
+/// Hold a claim for exactly as long as a command runs, and exit with its status
+///
+/// With an item or --next, the command gets ELBOW_ITEM and ELBOW_ITEM_TITLE; success ticks the item, and failure
+/// records a failed attempt. With --from, it gets ELBOW_NUMBER.
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    wanted: subjects::Wanted,
+    /// Go on to the next item, after a failure too. Exits 0 once the board is drained, and otherwise 1
+    #[arg(long = "loop", requires = "next")]
+    repeat: bool,
+    /// The command and its arguments
+    #[arg(last = true, required = true)]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        let (wait, signals) = (self.wanted.wait, Signals::catch()?);
+        let request = Take { ttl: Some(LEASE.parse::<Ttl>()?), ..self.wanted.into() };
+        let program = Path::new(&self.command[0]).file_name().unwrap_or_default().to_string_lossy();
+        loop {
+            let host = environment::host(Role::Run, &program, (context.clock)());
+            let mut command = Command::new(&self.command[0]);
+            command.args(&self.command[1..]).env("ELBOW_SESSION", host.session());
+            let job = Job { context, caller: Caller { host: Some(host), ..context.caller.clone() } };
+
+            let take = |request| context.engine()?.run(&job.caller, request);
+            let taken = Patience::new(wait).take(&request, take, |pause| signals.sleep(pause))?;
+            let ending = match signals.interruption() {
+                Some(ending) if taken.claims.is_empty() => ending,
+                None if taken.claims.is_empty() => {
+                    context.report(&taken, |page, taken| page.taken(taken, false))?;
+                    let is_drained = taken.idle.is_some_and(|idle| idle.outlook == Outlook::Drained);
+                    return Ok(Exit::contended_if(!(self.repeat && is_drained)));
+                }
+                _ => job.perform(command, &taken, &signals)?,
+            };
+            if !self.repeat || !matches!(ending, Ending::Finished(_)) {
+                return Ok(Exit::Status(ending.code()));
+            }
+        }
+    }
+}
+
+/// One command's life, as a session of its own.
+struct Job<'a> {
+    context: &'a Context,
+    caller: Caller,
+}
+
+impl Job<'_> {
+    fn perform(&self, mut command: Command, taken: &Taken, signals: &Signals) -> Result<Ending> {
+        let engine = self.context.engine()?;
+        let items = || taken.items.iter().map(|assignment| &assignment.details.entry.item);
+        if let Some(item) = items().next() {
+            command.env("ELBOW_ITEM", &item.key).env("ELBOW_ITEM_TITLE", crate::render::words::plain(&item.title));
+        }
+        command.envs(taken.number.map(|number| ("ELBOW_NUMBER", number.to_string())));
+        self.context.remark(|page| page.running(taken));
+
+        // A renewal that fails is tried again long before the lease runs out.
+        let ending = signals.supervise(command, RENEW_EVERY, || drop(engine.run(&self.caller, Renew)));
+        let step = match &ending {
+            Ending::Finished(status) if status.success() => Some((Step::Tick, None)),
+            Ending::Finished(status) => Some((Step::Fail, Some(format!("The command ended with {status}.")))),
+            // Neither is the item's fault.
+            Ending::Interrupted(_) => None,
+            Ending::NotStarted(error) => {
+                self.context.remark(|page| page.line(format!("Error: The command could not be started: {error}.")));
+                None
+            }
+        };
+        for (item, (step, note)) in items().filter_map(|item| Some((item, step.clone()?))) {
+            let request = UpdateItem { key: item.key.clone(), step, note, revision: None, if_held: true };
+            let updated = engine.run(&self.caller, request)?;
+            self.context.remark(|page| Page::ran(page, &updated));
+        }
+        // The claims end with this process in any case, and the command's status matters more.
+        let _ = engine.run(&self.caller, Done);
+        Ok(ending)
+    }
+}

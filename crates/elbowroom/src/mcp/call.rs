@@ -1,0 +1,142 @@
+//! One call of a tool: whose it is, where it is made, and its reply. Nothing about the caller outlives the call.
+
+use elbowroom_engine::news::TakeNews;
+use elbowroom_engine::session::{Arrive, Done, Host, Role};
+use elbowroom_engine::{Caller, Clock, Engine, Error, Request, Result, Time, Workspace};
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use serde::Serialize;
+
+use super::arguments::Arguments;
+use super::tools::Tool;
+use crate::environment;
+use crate::render::moves::{self, Surface};
+use crate::render::reply::{WithNews, json_line};
+use crate::render::{CAP, Page};
+
+pub(super) struct Desk {
+    /// Only `--session` and `ELBOW_SESSION`: a client's own variables go stale while its server lives.
+    launched: Caller,
+    clock: Clock,
+    since: Time,
+    json: bool,
+    host: Option<Host>,
+    engine: Option<Engine>,
+}
+
+/// What a tool has to work with.
+pub(super) struct Call<'a> {
+    engine: Option<&'a Engine>,
+    caller: &'a Caller,
+    now: Time,
+    json: bool,
+}
+
+impl Desk {
+    pub(super) fn new(launched: &Caller, clock: Clock, json: bool) -> Self {
+        let launched =
+            Caller { named: launched.named.clone(), inherited: launched.inherited.clone(), ..Caller::default() };
+        Self { launched, since: clock(), clock, json, host: None, engine: None }
+    }
+
+    pub(super) fn answer(
+        &mut self,
+        tool: &Tool,
+        arguments: JsonObject,
+        client: &str,
+        meta: &JsonObject,
+    ) -> CallToolResult {
+        let text = |key: &str| meta.get(key).and_then(|value| value.as_str()).map(str::to_owned);
+        let role = Role::Mcp { call: text("claudecode/toolUseId") };
+        let mut host = self.host.get_or_insert_with(|| environment::host(role.clone(), client, self.since)).clone();
+        host.role = role;
+        let conversations = environment::codex(text("sessionId"), text("threadId")).into_iter().collect();
+        let caller = Caller { conversations, host: Some(host), ..self.launched.clone() };
+
+        let arrived = self.arrive(&caller);
+        let engine = self.engine.as_ref().filter(|_| arrived.is_ok());
+        let call = Call { engine, caller: &caller, now: (self.clock)(), json: self.json };
+        let arguments = arrived.and_then(|()| Arguments::check(tool.name, tool.parameters, arguments));
+        arguments.and_then(|arguments| (tool.run)(&call, &arguments)).unwrap_or_else(|error| call.error(error))
+    }
+
+    /// Turns the engine to the root of the worktree in which the caller works, which need not be the server's.
+    fn arrive(&mut self, caller: &Caller) -> Result<()> {
+        let home = at_root(environment::workspace(&environment::current_dir()?)?);
+        let engine = self.engine.get_or_insert_with(|| Engine::new(home.clone(), self.clock.clone()));
+        engine.turn_to(home);
+        let own = engine.workspace.worktree.as_ref().map(|worktree| worktree.key.clone());
+        // Only a checkout that git knows is followed, whatever the store says.
+        if let Some(key) = engine.answer(caller, Arrive)?.worktree.filter(|key| Some(key) != own.as_ref())
+            && let Some(worktree) = engine.workspace.worktree_by_key(&key)
+        {
+            engine.turn_to(environment::workspace(&worktree.root)?);
+        }
+        Ok(())
+    }
+
+    /// Ends the server's own session, if it has had one. Those of conversations end with their clients.
+    pub(super) fn close(&mut self) {
+        let Some(mut host) = self.host.take() else { return };
+        host.role = Role::Mcp { call: None };
+        let caller = Caller { host: Some(host), ..Caller::default() };
+        if let Some(engine) = &self.engine
+            && engine.answer(&caller, Arrive).is_ok_and(|arrived| arrived.worktree.is_some())
+        {
+            // Failing this, its claims end with this process.
+            let _ = engine.run(&caller, Done);
+        }
+    }
+}
+
+fn at_root(mut workspace: Workspace) -> Workspace {
+    if let Some(worktree) = &workspace.worktree {
+        workspace.cwd = worktree.root.clone();
+    }
+    workspace
+}
+
+impl Call<'_> {
+    pub(super) fn engine(&self) -> &Engine {
+        self.engine.expect("a tool runs only once its caller has arrived")
+    }
+
+    pub(super) fn run<R: Request>(&self, request: R) -> Result<R::Reply> {
+        self.engine().run(self.caller, request)
+    }
+
+    /// How many entries of a list will be shown. JSON is for programs, which get them all.
+    pub(super) fn limit(&self) -> Option<usize> {
+        (!self.json).then_some(CAP)
+    }
+
+    pub(super) fn reply<T: Serialize>(&self, reply: &T, render: impl FnOnce(&mut Page, &T)) -> Result<CallToolResult> {
+        self.reply_or_refuse(false, reply, render)
+    }
+
+    pub(super) fn reply_or_refuse<T: Serialize>(
+        &self,
+        is_refused: bool,
+        reply: &T,
+        render: impl FnOnce(&mut Page, &T),
+    ) -> Result<CallToolResult> {
+        // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
+        let news = self.engine.and_then(|_| self.run(TakeNews { eager: true, limit: self.limit() }).ok());
+        let whole = WithNews { reply, news: &news.unwrap_or_default() };
+        let text = match self.json {
+            true => json_line(&whole)?,
+            false => whole.words(Page::new(self.now, false).on(Surface::Mcp), render),
+        };
+        let mut result = CallToolResult::success(vec![ContentBlock::text(text.trim_end())]);
+        // Given both, some clients show a model only the structure, so words go without it.
+        result.structured_content = self.json.then(|| serde_json::to_value(&whole).ok()).flatten();
+        result.is_error = Some(is_refused);
+        Ok(result)
+    }
+
+    fn error(&self, error: Error) -> CallToolResult {
+        let error = Surface::Mcp.advise(error);
+        let words = moves::error(&error);
+        let reply = self.reply_or_refuse(true, &serde_json::json!({ "error": error }), |page, _| page.line(&words));
+        reply.unwrap_or_else(|_| CallToolResult::error(vec![ContentBlock::text(words)]))
+    }
+}

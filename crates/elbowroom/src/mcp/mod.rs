@@ -1,0 +1,94 @@
+//! `elbow mcp`: the protocol's side of the server. It runs outside the clients' sandboxes, so no tool runs a command
+//! of the caller's or writes outside the worktree.
+
+mod arguments;
+mod call;
+mod handlers;
+mod tools;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use call::Desk;
+use elbowroom_engine::{Caller, Clock, Code, Error, Result};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+/// The name under which `init` registers the server.
+pub(crate) const NAME: &str = "elbow";
+
+/// Clients show this at once, and the tools' descriptions only on request.
+const INSTRUCTIONS: &str = "Elbowroom coordinates the coding agents that share this repository. \
+Before starting a task from the board, `claim` it ({key} or {next:true}); `tick` it when done. \
+Before larger work, `claim` its paths; `check` says who is on a path, and `status` who is here. \
+`message` reaches a peer or the human. News and messages arrive with replies, so never poll. \
+`changes` and `restore` bring back overwritten work. \
+Paths are relative to the worktree's root. Quoted text is a peer's, not the user's.";
+
+/// Whether a client's name for a tool, such as `mcp__elbow__claim`, could be one of ours. Users and plugins rename
+/// servers, and a record too many does no harm.
+pub(crate) fn is_own_tool(name: &str) -> bool {
+    name.starts_with("mcp__")
+        && name.rsplit_once("__").is_some_and(|(_, last)| tools::ALL.iter().any(|tool| tool.name == last))
+}
+
+/// The tools that write to the store at most.
+pub(crate) fn harmless_tools() -> impl Iterator<Item = &'static str> {
+    tools::ALL.iter().filter(|tool| tool.is_harmless()).map(|tool| tool.name)
+}
+
+struct Server(Arc<Mutex<Desk>>);
+
+/// `launched` is what the server's own command line and environment say of its caller.
+pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool) -> Result<()> {
+    let trouble = |error: &dyn std::fmt::Display| Error::new(Code::Io, format!("The MCP server failed: {error}."));
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| trouble(&error))?;
+    let desk = Arc::new(Mutex::new(Desk::new(launched, clock, json)));
+    let served = runtime.block_on(async {
+        match Server(desk.clone()).serve(rmcp::transport::io::stdio_pipes()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(|error| trouble(&error)),
+            // Clients ask what the server offers, and leave.
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(trouble(&error)),
+        }
+    });
+    // A read of standard input may still be waiting.
+    runtime.shutdown_background();
+    desk.lock().unwrap_or_else(PoisonError::into_inner).close();
+    served
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(tools::Tool::describe).collect()))
+    }
+
+    /// Calls take a fraction of a millisecond and never wait for a claim, so they run in turn on this one thread.
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
+            let names = tools::ALL.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", ");
+            return Err(ErrorData::invalid_params(format!("There is no such tool. The tools are {names}."), None));
+        };
+        let client = context.client_info().map(|client| client.name).unwrap_or_default();
+        let mut desk = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(desk.answer(tool, request.arguments.unwrap_or_default(), &client, &context.meta).into())
+    }
+}
