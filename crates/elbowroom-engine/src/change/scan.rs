@@ -26,6 +26,8 @@ const BUDGET: Duration = Duration::from_millis(2500);
 /// One transaction's share, which bounds both memory and how long other hooks wait for the lock.
 const BATCH_FILES: usize = 200;
 const BATCH_BYTES: u64 = MAX_FILE;
+/// The lock is not fair, so between batches it is left free for as long as a waiting hook sleeps.
+const BREATHER: Duration = Duration::from_millis(6);
 
 /// A file whose record may be out of date.
 struct Job {
@@ -86,6 +88,9 @@ pub(crate) fn scan(
         };
         let count = jobs.iter().take(BATCH_FILES).take_while(fits).count().max(1);
         scan.batch(engine, jobs.drain(..count).collect())?;
+        if !jobs.is_empty() {
+            std::thread::sleep(BREATHER);
+        }
     }
     scan.unsaved.left_over += jobs.len();
     ground::conclude_scan(engine, worktree, &scan.survey, scan.previous.as_ref(), finishing, jobs.is_empty())?;

@@ -11,6 +11,9 @@ use crate::git::Statuses;
 use crate::workspace::{MAX_PATH, Scope, real_path};
 use crate::{Engine, Workspace, Worktree};
 
+/// A command that names more files than this, as `git clean` may, is remembered as naming the whole worktree.
+const MOST_NAMED: usize = 2000;
+
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) targets: Vec<Target>,
@@ -85,11 +88,12 @@ impl Plan {
             manner,
             moves_to: target.moves_to.clone(),
         };
-        Call {
-            named: self.written().map(named).collect(),
-            roams: self.roams.iter().map(|worktree| worktree.key.clone()).collect(),
-            stashes: None,
+        let mut named: Vec<Named> = self.written().map(named).collect();
+        if named.len() > MOST_NAMED && self.is_command {
+            named.dedup_by(|a, b| (&a.worktree, a.manner) == (&b.worktree, b.manner));
+            named.iter_mut().for_each(|all| (all.path, all.is_folder, all.moves_to) = (String::new(), true, None));
         }
+        Call { named, roams: self.roams.iter().map(|worktree| worktree.key.clone()).collect(), stashes: None }
     }
 }
 
