@@ -225,7 +225,9 @@ impl<'a> Write<'a> {
                 lineage.owners.extend(added.into_iter().map(|at| (at, row.id)));
                 lineage.heirs.extend(removed.into_iter().map(|at| (at, row.id)));
                 ledger.stored.insert(row.id, row.clone());
-                ledger.rows.insert(row.id, Row { state: State::Present, remains: None, actor: None, ..row.clone() });
+                // It may come from a worktree that has been removed.
+let worktree = track.worktree.clone();
+ledger.rows.insert(row.id, Row { worktree, state: State::Present, remains: None, actor: None, ..row.clone() });
                 returned.push(row);
             }
         }

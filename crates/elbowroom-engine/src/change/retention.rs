@@ -100,7 +100,8 @@ pub(crate) fn prune(tx: &Tx) -> Result<usize> {
 pub(super) fn forget(tx: &Tx, track: &Track) -> Result<()> {
     track.delete(tx)?;
     tx.db.execute("DELETE FROM changes WHERE worktree = ?1 AND path = ?2", [&track.worktree, &track.path])?;
-    let is_used = tx.db.one("SELECT 1 FROM tracks WHERE path = ?1", [&track.path], |_| Ok(()))?.is_some();
+    let elsewhere = "SELECT 1 FROM tracks WHERE path = ?1 UNION ALL SELECT 1 FROM changes WHERE path = ?1";
+    let is_used = tx.db.one(elsewhere, [&track.path], |_| Ok(()))?.is_some();
     if is_used { Ok(()) } else { erase(tx, &track.path).map(drop) }
 }
 

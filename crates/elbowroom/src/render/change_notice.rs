@@ -36,7 +36,9 @@ impl Page {
                     None => "by a person or a program".to_owned(),
                 };
                 self.line(format!("Your uncommitted work was removed: {}.", grouped(files, remover)));
-                self.line(format!("If you still want it: {}", restore(files)));
+                let is_by_hand = files.iter().all(|file| file.who.is_none());
+let condition = if is_by_hand { "Unless the user meant that" } else { "If you still want it" };
+self.line(format!("{condition}: {}", restore(files)));
             }
             ChangeNotice::Discarded { files } => {
                 let owner = |file: &FileNews| {

@@ -62,6 +62,7 @@ fn removing_a_peers_worktree_is_stopped_once_and_its_work_is_restorable() {
         b.insist(command).says("removes worktree other, where claude#A");
         a.prompt().told("Your worktree other has been removed").says("a (1 line) by codex#B");
         a.elbow("restore --lost").exits(0);
+        b.shell("git restore a").stopped("claude#A");
         assert_eq!(lab.read("a"), format!("{START}by A\n"));
     }
 }
