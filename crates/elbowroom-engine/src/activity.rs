@@ -45,6 +45,11 @@ const OWN_KINDS: &[&str] = &[
     "undo",
     "commit",
     "purge",
+    "fact",
+    "pad",
+    "import",
+    "tell",
+    "repeat",
 ];
 const PAGE: usize = 2000;
 

@@ -10,6 +10,15 @@ pub struct Error {
     pub message: String,
     /// The next move, where there is one.
     pub hint: Option<String>,
+    #[serde(flatten)]
+    pub revisions: Option<Revisions>,
+}
+
+/// The two sides of a revision conflict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revisions {
+    pub expected_revision: u32,
+    pub current_revision: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +40,18 @@ pub enum Code {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None }
+        Self { code, message: message.into(), hint: None, revisions: None }
+    }
+
+    /// `what` has moved on since the caller read it.
+    pub(crate) fn stale(what: &str, expected_revision: u32, current_revision: u32) -> Self {
+        let message =
+            format!("{what} is at revision {current_revision}, not {expected_revision}. Nothing was written.");
+        Self {
+            revisions: Some(Revisions { expected_revision, current_revision }),
+            ..Self::new(Code::Revision, message)
+        }
+        .hint("Read it again, and repeat with the new revision if you still mean to.")
     }
 
     pub fn bad_input(message: impl Into<String>) -> Self {

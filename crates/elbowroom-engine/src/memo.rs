@@ -45,6 +45,31 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
     }
 }
 
+/// A memo that people name by a made-up id, such as `F-xtkv`. Ids are not counted up, so that two stores can be merged.
+pub(crate) trait Named: Memo {
+    const PREFIX: char;
+
+    /// Case does not tell two ids apart.
+    fn find(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        Self::get(tx, &id.trim().to_lowercase(), "")
+    }
+
+    fn keep(&self, tx: &Tx, id: &str) -> Result<()> {
+        self.put(tx, &id.to_lowercase(), "")
+    }
+
+    fn free_id(tx: &Tx, seed: &str) -> Result<String> {
+        let mut attempt = 0;
+        loop {
+            let id = crate::text::made_up_key(Self::PREFIX, &format!("{} {seed}", tx.now), attempt);
+            if Self::find(tx, &id)?.is_none() {
+                return Ok(id);
+            }
+            attempt += 1;
+        }
+    }
+}
+
 pub(crate) struct Kept<M> {
     pub(crate) key: String,
     pub(crate) session: String,

@@ -32,6 +32,11 @@ pub enum Notice {
     Message(Message),
     Item(ItemNotice),
     Digest(Digest),
+    /// `more` counts the pinned facts that were left out after this one.
+    Fact {
+        fact: crate::fact::Fact,
+        more: usize,
+    },
     /// A relative is running the same `elbow` command, so the two calls cannot be told apart.
     NameYourself {
         name: String,
@@ -46,7 +51,7 @@ impl Notice {
             Self::ClaimLost { .. } => 1,
             Self::Message(_) | Self::Item(_) => 2,
             Self::Briefing(_) | Self::Overlap { .. } | Self::NameYourself { .. } => 3,
-            Self::Change(_) => 4,
+            Self::Change(_) | Self::Fact { .. } => 4,
             Self::Digest(_) => 5,
         }
     }

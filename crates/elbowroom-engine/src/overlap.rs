@@ -9,6 +9,7 @@ use strum::AsRefStr;
 use crate::activity::{self, Event};
 use crate::claim::{Kind, Lapse, Record, range_beneath};
 use crate::engine::Tx;
+use crate::fact::{self, Fact};
 use crate::session::{State, Viewer, Who};
 use crate::store::{params, readable_time};
 use crate::workspace::Scope;
@@ -68,6 +69,8 @@ pub struct Assessment {
     pub overlaps: Vec<Overlap>,
     /// What the sessions in the way did last, newest first.
     pub recent_activity: Vec<Event>,
+    /// What is known about these paths.
+    pub facts: Vec<Fact>,
 }
 
 pub(crate) fn assess(tx: &Tx, viewer: &Viewer, scopes: &[Scope]) -> Result<Assessment> {
@@ -77,7 +80,7 @@ pub(crate) fn assess(tx: &Tx, viewer: &Viewer, scopes: &[Scope]) -> Result<Asses
     }
     overlaps.sort_by_key(|overlap| Reverse((overlap.same_worktree, overlap.tier)));
     let tier = overlaps.first().filter(|worst| worst.same_worktree).map_or(Tier::Clear, |worst| worst.tier);
-    Ok(Assessment { tier, overlaps, recent_activity: Vec::new() })
+    Ok(Assessment { tier, overlaps, recent_activity: Vec::new(), facts: fact::about(tx, scopes)? })
 }
 
 impl Assessment {

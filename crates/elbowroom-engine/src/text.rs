@@ -44,3 +44,17 @@ pub(crate) fn cut(text: &str, limit: usize) -> String {
 pub(crate) fn digest(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
+
+/// A key such as `B-xtkv`. Later attempts give longer ones, for when the short ones run out.
+pub(crate) fn made_up_key(prefix: char, seed: &str, attempt: usize) -> String {
+    // No vowels, so that no key spells a word.
+    const LETTERS: &[u8] = b"bcdfghjkmnpqrstvwxz";
+    let bytes = digest(&format!("{seed}\0{attempt}")).to_le_bytes();
+    let letters = bytes.iter().take(4 + attempt / 4).map(|&byte| LETTERS[usize::from(byte) % LETTERS.len()]);
+    format!("{prefix}-{}", letters.map(char::from).collect::<String>())
+}
+
+/// The words of a search, in lower case.
+pub(crate) fn search_words(typed: &str) -> Vec<String> {
+    typed.split_whitespace().map(str::to_lowercase).collect()
+}

@@ -138,7 +138,13 @@ fn unified(path: &str, old: &Content, new: &Content) -> String {
     }
     let [old, new] =
         [old, new].map(|content| content.lines().into_iter().filter(|line| !is_header(line)).collect::<Vec<Line>>());
-    for group in diff(&old, &new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
+    text + &unified_hunks(&old, &new)
+}
+
+/// A unified diff without its file names.
+pub(crate) fn unified_hunks(old: &[Line], new: &[Line]) -> String {
+    let mut text = String::new();
+    for group in diff(old, new).chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let (above, below) = (first.old.start.min(CONTEXT), (old.len() - last.old.end).min(CONTEXT));
         let range = |start: usize, end: usize| {

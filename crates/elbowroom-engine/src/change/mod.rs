@@ -28,11 +28,13 @@ pub use adopt::{Adopt, Adopted};
 pub(crate) use author::close_calls;
 pub use commit::{Commit, Committed, Refusal};
 pub use disk::MAX_FILE;
+pub(crate) use list::unified_hunks;
 pub use list::{Changes, ListChanges};
 pub use news::{ChangeNotice, FileNews, Unsaved};
 pub use restore::{Print, Printed, Restore, Restored, Wanted};
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
+pub(crate) use text::diff;
 pub use undo::{Undo, Undone};
 
 use crate::engine::Tx;

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use zstd_safe::{CCtx, CParameter, DCtx};
-
-use super::disk::MAX_FILE;
 use super::text::Content;
+use crate::compression::{compress, decompress};
 use crate::engine::Tx;
 use crate::store::params;
 use crate::{Code, Error, Result};
@@ -72,25 +70,6 @@ type Row = (u32, Option<VersionId>, Vec<u8>);
 
 fn row(tx: &Tx, id: VersionId) -> Result<Option<Row>> {
     tx.db.one("SELECT size, basis, data FROM versions WHERE id = ?1", [id], |row| Row::try_from(row))
-}
-
-fn compress(bytes: &[u8], basis: &[u8]) -> Result<Vec<u8>> {
-    let mut context = CCtx::create();
-    let mut data = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
-    let far = basis.len() > 128 << 10;
-    let parameters =
-        [CParameter::CompressionLevel(1), CParameter::WindowLog(25), CParameter::EnableLongDistanceMatching(far)];
-    let done = parameters.into_iter().try_for_each(|parameter| context.set_parameter(parameter).map(drop));
-    let done = done.and_then(|()| context.ref_prefix(basis)).and_then(|_| context.compress2(&mut data, bytes));
-    done.map_err(|code| Error::new(Code::Io, format!("Compression failed: {}.", zstd_safe::get_error_name(code))))?;
-    Ok(data)
-}
-
-fn decompress(data: &[u8], size: u32, basis: &[u8]) -> Option<Vec<u8>> {
-    let mut bytes = Vec::with_capacity((u64::from(size) <= 2 * MAX_FILE).then_some(size as usize)?);
-    let mut context = DCtx::create();
-    context.ref_prefix(basis).and_then(|_| context.decompress(&mut bytes, data)).ok()?;
-    Some(bytes)
 }
 
 pub(crate) fn damaged(path: &str) -> Error {

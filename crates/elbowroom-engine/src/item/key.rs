@@ -2,12 +2,10 @@
 
 use super::{HUMAN, Item, Stored};
 use crate::engine::Tx;
-use crate::text::{digest, quote};
+use crate::text::{made_up_key, quote};
 use crate::{Error, Result};
 
 const MAX_KEY: usize = 64;
-/// No vowels, so that no key spells a word.
-const LETTERS: &[u8] = b"bcdfghjkmnpqrstvwxz";
 
 /// Keys are safe to show, and to paste into a shell, as they are.
 pub(crate) fn is_key(text: &str) -> bool {
@@ -28,13 +26,11 @@ pub(super) fn checked(text: &str) -> Result<&str> {
 }
 
 /// Tries the keys that a seed leads to, until one is free or names an item that `is_it`. Returns that key, and
-/// whether the item exists. Keys grow longer as the short ones run out.
+/// whether the item exists.
 pub(super) fn find(tx: &Tx, seed: &str, is_it: impl Fn(&Item) -> bool) -> Result<(String, bool)> {
     let mut attempt = 0;
     loop {
-        let bytes = digest(&format!("{seed}\0{attempt}")).to_le_bytes();
-        let letters = bytes.iter().take(4 + attempt / 4).map(|&byte| LETTERS[usize::from(byte) % LETTERS.len()]);
-        let key = format!("B-{}", letters.map(char::from).collect::<String>());
+        let key = made_up_key('B', seed, attempt);
         match Stored::find(tx, &key)? {
             Some(other) if !is_it(&other.item) => attempt += 1,
             found => return Ok((key, found.is_some())),

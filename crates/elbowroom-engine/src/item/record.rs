@@ -86,11 +86,7 @@ impl Item {
     /// Fails if the item has changed since the caller read it.
     pub(super) fn guard(&self, read: Option<u32>) -> Result<()> {
         match read.filter(|read| *read != self.revision) {
-            Some(read) => Err(Error::new(
-                Code::Revision,
-                format!("{} is at revision {}, not {read}. Nothing was written.", self.key, self.revision),
-            )
-            .hint("Read it again, and repeat with the new revision if you still mean to.")),
+            Some(read) => Err(Error::stale(&self.key, read, self.revision)),
             None => Ok(()),
         }
     }

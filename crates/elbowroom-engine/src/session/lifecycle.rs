@@ -104,6 +104,7 @@ impl Session {
             process: None,
             shell_words: None,
             turn: tx.now.millis(),
+            pad: None,
             state: State::Active,
         })
     }
@@ -152,7 +153,7 @@ impl Session {
         message::forward(tx, &self.id, &heir.id, false)?;
         activity::record(tx, Some(&heir.id), "adopt", None, &format!("from {}", self.name))?;
         let (started_at, turn) = (heir.started_at.min(self.started_at), heir.turn.max(self.turn + 1));
-        Self { started_at, turn, ..heir.clone() }.save(tx).map(drop)
+        Self { started_at, turn, pad: heir.pad.clone().or(self.pad.clone()), ..heir.clone() }.save(tx).map(drop)
     }
 
     /// Whether this session is known to be open in a window that is not `other`'s.

@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
 use crate::engine::Tx;
+use crate::pad::PadName;
 use crate::process::Process;
 use crate::store::{Json, Params, Row, RowResult, params, readable_time};
 use crate::{Result, Time};
@@ -42,6 +43,8 @@ pub struct Who {
     pub intent: Option<String>,
     pub session_state: State,
     pub active_at: Option<Time>,
+    /// The pad that it is attached to.
+    pub pad: Option<PadName>,
 }
 
 #[derive(Debug, Clone)]
@@ -66,6 +69,7 @@ pub(crate) struct Session {
     pub(crate) shell_words: Option<String>,
     /// Grows with each turn, and can be compared between sessions.
     pub(crate) turn: i64,
+    pub(crate) pad: Option<PadName>,
     pub(crate) state: State,
 }
 
@@ -93,6 +97,7 @@ impl Session {
             process: row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0),
             shell_words: row.get(14)?,
             turn: row.get(15)?,
+            pad: row.get::<_, Option<Json<PadName>>>(16)?.map(|json| json.0),
             state: match quiet_at {
                 _ if ended_at.is_some() => State::Ended,
                 Some(quiet_at) if now < quiet_at => State::Active,
@@ -132,7 +137,7 @@ impl Session {
 
     pub(crate) fn save(self, tx: &Tx) -> Result<Rc<Self>> {
         tx.db.execute(
-            "REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+            "REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
             params![
                 self.id,
                 self.name,
@@ -150,6 +155,7 @@ impl Session {
                 self.process.as_ref().map(Json),
                 self.shell_words,
                 self.turn,
+                self.pad.as_ref().map(Json),
             ],
         )?;
         let saved = Rc::new(self);
@@ -185,6 +191,7 @@ impl Session {
             intent: self.intent.clone(),
             session_state: self.state,
             active_at: self.seen_at,
+            pad: self.pad.clone(),
         }
     }
 }
@@ -199,6 +206,7 @@ impl Who {
             intent: None,
             session_state: State::Ended,
             active_at: None,
+            pad: None,
         }))
     }
 }

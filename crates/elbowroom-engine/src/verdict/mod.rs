@@ -1,6 +1,7 @@
 //! Hooks: what a client reports, in neutral form, and what it should do in return.
 
 mod claims;
+mod facts;
 mod harm;
 mod memory;
 mod plan;
@@ -236,6 +237,7 @@ impl Hook {
         };
         let Step::Done(mut verdict) = step else { return Ok(step) };
         verdict.notices.extend(news::for_hook(tx, &me, self)?);
+        verdict.notices.extend(facts::untold(tx, &me, &self.event, plan)?);
         // The rest is not worth keeping a turn going for.
         if !matches!(self.event, Event::TurnStop | Event::End) {
             verdict.notices.extend(self.name_yourself(tx, &me)?);

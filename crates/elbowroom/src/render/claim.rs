@@ -158,7 +158,9 @@ impl Page {
         let intent = holder.intent.as_deref().filter(|intent| Some(*intent) != reason);
         let intent =
             intent.map(|intent| format!("{}{}", if reason.is_some() { "working on " } else { "" }, quoted(intent)));
-        let parts: Vec<String> = reason.map(quoted).into_iter().chain(intent).chain([self.presence(holder)]).collect();
+        let pad = holder.pad.as_ref().map(|pad| format!("notes in pad {} {}", name(&pad.id), quoted(&pad.title)));
+        let parts: Vec<String> =
+            reason.map(quoted).into_iter().chain(intent).chain(pad).chain([self.presence(holder)]).collect();
         format!("({})", parts.join("; "))
     }
 

@@ -4,6 +4,7 @@
 mod change;
 mod change_notice;
 mod claim;
+mod fact;
 mod item;
 pub(crate) mod moves;
 mod news;

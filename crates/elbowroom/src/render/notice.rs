@@ -95,6 +95,7 @@ impl Page {
             Notice::Message(message) => self.message(message),
             Notice::Item(notice) => self.item_notice(notice),
             Notice::Digest(digest) => self.digest(digest),
+            Notice::Fact { fact, more } => self.fact_notice(fact, *more),
             Notice::NameYourself { name } => {
                 self.line(format!(
                     "Another of this conversation's agents is calling elbow too. If asked, add --session {}.",

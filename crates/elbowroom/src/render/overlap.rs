@@ -47,6 +47,7 @@ impl Page {
 
     pub(super) fn overlaps(&mut self, assessment: &Assessment) {
         self.list(&assessment.overlaps, Self::overlap);
+        self.facts_nearby(&assessment.facts);
         for events in assessment.recent_activity.chunk_by(|a, b| a.session == b.session) {
             let deeds = events.iter().map(|event| {
                 let summary = Some(&event.summary).filter(|summary| !summary.is_empty()).map(|summary| quoted(summary));

@@ -5,7 +5,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE sessions (
   id TEXT PRIMARY KEY, name TEXT, agent TEXT, parent TEXT, worktree TEXT, intent TEXT,
   started_at BIGINT, seen_at BIGINT, quiet_at BIGINT, ended_at BIGINT,
-  hooked BIGINT, in_turn BIGINT, shared_process BIGINT, process TEXT, shell_words TEXT, turn BIGINT
+  hooked BIGINT, in_turn BIGINT, shared_process BIGINT, process TEXT, shell_words TEXT, turn BIGINT, pad TEXT
 ) WITHOUT ROWID;
 
 -- `anchor` is the literal head of a path pattern, so a look-up visits only the claims along one path.
@@ -59,3 +59,6 @@ CREATE INDEX items_in_turn ON items (lane, priority, id, audience, list);
 CREATE TABLE links (key TEXT, relation TEXT, other TEXT, PRIMARY KEY (key, relation, other)) WITHOUT ROWID;
 
 CREATE TABLE messages (id INTEGER PRIMARY KEY, at BIGINT, message TEXT, deliveries TEXT);
+
+-- A pad's revisions. `data` is zstd: the whole text, or else made against the revision after it.
+CREATE TABLE revisions (pad TEXT, number BIGINT, about TEXT, size BIGINT, whole BIGINT, data BLOB, UNIQUE (pad, number));

@@ -1,0 +1,76 @@
+//! Finding the facts about a path by looking only along that path, since hooks do it on every edit.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use elbowroom_pattern::Pattern;
+use serde::{Deserialize, Serialize};
+
+use super::{Fact, Stored, Wording};
+use crate::Result;
+use crate::engine::Tx;
+use crate::memo::{Memo, Named};
+use crate::workspace::Scope;
+
+/// The facts in force whose patterns share an anchor, under which they are kept.
+#[derive(Default, Serialize, Deserialize)]
+struct Anchored(Vec<Pointer>);
+
+/// A fact's id, and its pattern's needle and encoded form.
+#[derive(Serialize, Deserialize)]
+struct Pointer(String, String, String);
+
+impl Memo for Anchored {
+    const TOPIC: &'static str = "facts-at";
+}
+
+pub(super) fn update(tx: &Tx, before: Option<&Wording>, after: &Wording) -> Result<()> {
+    let id = &after.fact.id;
+    for (wording, is_added) in before.map(|before| (before, false)).into_iter().chain([(after, true)]) {
+        let Some(pattern) = wording.pattern().filter(|_| wording.fact.forgotten.is_none()) else { continue };
+        let anchor = pattern.anchor();
+        let mut here = Anchored::get(tx, &anchor, "")?.unwrap_or_default();
+        here.0.retain(|Pointer(other, ..)| other != id);
+        here.0.extend(is_added.then(|| Pointer(id.clone(), pattern.needle(), pattern.encode())));
+        if here.0.is_empty() { Anchored::remove(tx, &anchor, "") } else { here.put(tx, &anchor, "") }?;
+    }
+    Ok(())
+}
+
+/// The ids of the facts in force whose patterns overlap any of these.
+fn near<'a>(tx: &Tx, patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<BTreeSet<String>> {
+    let (mut ids, mut along, mut wide) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
+    for pattern in patterns {
+        let Some(path) = pattern.as_path() else {
+            wide.push(pattern);
+            continue;
+        };
+        for anchor in path.match_indices('/').map(|(at, _)| &path[..at]).chain(["", &path]) {
+            let here = match along.entry(anchor.to_owned()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Anchored::get(tx, anchor, "")?.unwrap_or_default()),
+            };
+            let fits = |Pointer(_, needle, encoded): &&Pointer| {
+                path.contains(needle) && Pattern::decode(encoded).is_ok_and(|own| own.matches(&path))
+            };
+            ids.extend(here.0.iter().filter(fits).map(|Pointer(id, ..)| id.clone()));
+        }
+    }
+    if !wide.is_empty() {
+        for Pointer(id, _, encoded) in Anchored::all(tx)?.into_iter().flat_map(|kept| kept.memo.0) {
+            let meets = |own: Pattern| wide.iter().any(|pattern| own.overlap(pattern).is_some());
+            ids.extend(Pattern::decode(&encoded).is_ok_and(meets).then_some(id));
+        }
+    }
+    Ok(ids)
+}
+
+/// The facts in force about any of these scopes, pinned ones first.
+pub(crate) fn about(tx: &Tx, scopes: &[Scope]) -> Result<Vec<Fact>> {
+    let mut facts = Vec::new();
+    for id in near(tx, scopes.iter().map(|scope| &scope.pattern))? {
+        facts.extend(Stored::find(tx, &id)?.map(|stored| stored.now.fact));
+    }
+    facts.sort_by_key(Fact::rank);
+    Ok(facts)
+}
