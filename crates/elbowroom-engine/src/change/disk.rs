@@ -1,10 +1,11 @@
 //! Files in the worktree: noticing that they changed, reading them and writing them back.
 
+use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rustix::fs::OFlags;
@@ -72,6 +73,25 @@ impl Look {
     }
 }
 
+/// Whether something stands in the way of a file at `path`, even once the files in `leaving` are gone.
+pub(crate) fn is_obstructed(path: &Path, leaving: &HashSet<&Path>) -> bool {
+    let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|entry| entry.is_dir());
+    if !is_folder(path) {
+        return path.ancestors().skip(1).any(|above| Look::at(above).exists() && !leaving.contains(above));
+    }
+    let stays =
+        |inner: PathBuf| if is_folder(&inner) { is_obstructed(&inner, leaving) } else { !leaving.contains(&*inner) };
+    fs::read_dir(path).map_or(true, |mut entries| entries.any(|entry| entry.map_or(true, |entry| stays(entry.path()))))
+}
+
+/// Fails rather than remove any file, or follow a link.
+fn remove_empty_folders(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata()?.is_dir() {
+        fs::read_dir(path)?.try_for_each(|entry| remove_empty_folders(&entry?.path()))?;
+    }
+    fs::remove_dir(path)
+}
+
 /// Replaces or removes the file in one step.
 pub(crate) fn write(path: &Path, content: &Content) -> Result<()> {
     replace(path, content).map_err(|error| Error::io(path, &error))
@@ -83,6 +103,9 @@ fn replace(path: &Path, content: &Content) -> io::Result<()> {
             .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) });
     };
     fs::create_dir_all(folder)?;
+    if path.symlink_metadata().is_ok_and(|entry| entry.is_dir()) {
+        remove_empty_folders(path)?;
+    }
     let mut drafts = tempfile::Builder::new();
     if form == Form::Link {
         let target = std::ffi::OsStr::from_bytes(content.body());

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
 use super::author::Manner;
+use super::ledger::Ledger;
 use super::news::Aftermath;
-use super::record::{Ledger, Lineage, Write};
+use super::record::{Lineage, Write};
 use super::row::{Remains, Row};
 use super::text::{Content, Hunk, Label, Likeness, Line, Op, Patch, Script, Step, has_letters, matched};
 use super::version::{Version, VersionId, damaged};
@@ -44,7 +45,7 @@ impl Fates<'_> {
         let shrank = |label: &Label| had.get(label).is_some_and(|had| has.get(label).is_none_or(|has| has.1 < had.1));
         if self.head_moved {
             // What a change replaced may be committed now. If not, the next replacement says so again.
-            ledger.rows.values_mut().for_each(|row| row.replaces = None);
+            ledger.rows.values_mut().filter(|row| had.contains_key(&row.id)).for_each(|row| row.replaces = None);
         }
         if removed.is_empty() && !had.keys().any(shrank) {
             return Ok(());
@@ -186,10 +187,12 @@ impl Fates<'_> {
         let is_expected = author.call.is_some() && !is_wiped;
         // A person typing, or a build running again, replaces guesses all the time.
         let is_routine = row.certainty != Certainty::Certain && author.certainty != Certainty::Certain && !is_wiped;
+        let is_marker = |step: &Step| step.text(base, old).starts_with(b"<<<<<<< ");
+        let is_resolved = row.certainty != Certainty::Certain && !is_wiped && casualty.steps.iter().any(is_marker);
         // Undoing a rename takes the lines that it had moved back to where they were.
         let is_moved_back = author.manner == Manner::Undo && row.actor.is_some();
         let is_missed = casualty.is_missed || is_wiped || author.certainty == Certainty::Certain;
-        Ok(if is_own || is_expected || is_routine || is_moved_back || !is_missed {
+        Ok(if is_own || is_expected || is_routine || is_resolved || is_moved_back || !is_missed {
             State::Superseded
         } else {
             State::Lost

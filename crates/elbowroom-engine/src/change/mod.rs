@@ -7,6 +7,7 @@ pub(crate) mod disk;
 mod fate;
 pub(crate) mod generated;
 pub(crate) mod ground;
+mod ledger;
 mod list;
 pub(crate) mod news;
 pub(crate) mod quick;

@@ -97,7 +97,7 @@ pub(crate) struct Aftermath {
 
 impl Aftermath {
     pub(super) fn wrote(&mut self, author: &Author, path: &str) {
-        self.written.extend(author.session.is_some().then(|| (author.clone(), path.to_owned())));
+        self.written.push((author.clone(), path.to_owned()));
     }
 
     pub(super) fn lost(&mut self, row: &Row, author: &Author) {
@@ -113,6 +113,9 @@ impl Aftermath {
     }
 
     pub(crate) fn conclude(self, tx: &Tx, worktree: &Worktree) -> Result<()> {
+        for (_, path) in self.written.iter().filter(|(author, _)| author.session.is_none()) {
+            reads::note_unknown_write(tx, worktree, path)?;
+        }
         let mut news = BTreeMap::<(String, Topic), Vec<FileNews>>::new();
         let name = |id: Option<&str>| id.map(|id| Who::of(tx, id).map(|who| who.name)).transpose();
         for (row, author) in &self.lost {

@@ -16,7 +16,7 @@ const LATELY: Span = Span::minutes(30);
 pub(crate) struct Read {
     /// Whether the session has seen the file, rather than only changed a part of it.
     seen: bool,
-    /// The sessions that have changed it since.
+    /// The sessions that have changed it since; an empty name stands for a person.
     changed_by: Vec<String>,
 }
 
@@ -35,9 +35,16 @@ pub(crate) fn note_read(tx: &Tx, me: &Session, worktree: &Worktree, path: &str) 
 /// Whether a session has seen the file since this change's author last wrote to it.
 pub(crate) fn has_read(tx: &Tx, me: &Session, worktree: &Worktree, change: &Row) -> Result<bool> {
     let read = Read::get(tx, &key(worktree, &change.path), &me.id)?;
-    Ok(read.is_some_and(|read| {
-        read.seen && change.session.as_ref().is_none_or(|author| !read.changed_by.contains(author))
-    }))
+    Ok(read.is_some_and(|read| read.seen && !read.changed_by.contains(&change.session.clone().unwrap_or_default())))
+}
+
+pub(super) fn note_unknown_write(tx: &Tx, worktree: &Worktree, path: &str) -> Result<()> {
+    let key = key(worktree, path);
+    for mut read in Read::under(tx, &key)?.into_iter().filter(|read| !read.memo.changed_by.contains(&String::new())) {
+        read.memo.changed_by.push(String::new());
+        read.memo.put_at(tx, &key, &read.session, read.at)?;
+    }
+    Ok(())
 }
 
 /// Records a write, and returns the sessions that should be told of it: once, until they read the file again.

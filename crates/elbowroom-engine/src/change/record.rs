@@ -1,12 +1,13 @@
 //! Recording one write to one file: who owns its lines now, and which changes it removed.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::author::{Author, Manner};
 use super::fate::Fates;
+use super::ledger::Ledger;
 use super::news::Aftermath;
 use super::row::Row;
-use super::text::{Content, Hunk, Label, Likeness, Line, Op, Script, carried, has_letters, matched_by_letters};
+use super::text::{Content, Hunk, Label, Likeness, Line, Script, carried, has_letters, matched_by_letters};
 use super::track::Track;
 use super::version::Version;
 use super::{Certainty, State};
@@ -35,14 +36,6 @@ pub(crate) struct Origin {
     pub(crate) content: Content,
     pub(crate) owners: Vec<Option<Label>>,
     pub(crate) rows: Vec<Row>,
-}
-
-/// The changes of one file, while a write is worked out. Those that end up owning nothing are never stored.
-pub(super) struct Ledger<'a> {
-    pub(super) tx: &'a Tx<'a>,
-    pub(super) rows: BTreeMap<Label, Row>,
-    stored: HashMap<Label, Row>,
-    blank: Row,
 }
 
 /// What becomes of the lines of a write's hunks, where it is not simply the author's doing.
@@ -80,7 +73,7 @@ impl<'a> Write<'a> {
 
         let mut lineage = Lineage::default();
         self.carry(&mut ledger, &mut lineage, &before, (&old_lines, &new_lines), &hunks);
-        self.inherit(&mut ledger, &mut lineage, &new_lines, &hunks);
+        self.inherit(&mut ledger, &mut lineage, own, &new_lines, &hunks);
         let returned = self.welcome_back(&mut ledger, &mut lineage, track, (&old_lines, &new_lines), &hunks)?;
         let label_in = |labels: &HashMap<usize, Label>, at| labels.get(&at).copied().unwrap_or(own);
         let mut script = before.advance(&hunks, |at| label_in(&lineage.owners, at), |at| label_in(&lineage.heirs, at));
@@ -98,12 +91,8 @@ impl<'a> Write<'a> {
             let base = if old_base == old.id { None } else { Some(Version::load(tx, &track.path, old_base)?) };
             let base_lines = base.as_ref().unwrap_or(&old).content.lines();
             track.script(Some(base_lines.len()), old_lines.len())?;
-            script = script.anchor(
-                &base_lines,
-                &new_lines,
-                &head.lines(),
-                ledger.label(&Author::NOBODY, Certainty::Unknown),
-            );
+            let unknown = ledger.label(&Author::NOBODY, Certainty::Unknown);
+            script = script.anchor(&base_lines, &new_lines, &head.lines(), &ledger.groups(), unknown);
             track.base = old.save_next(tx, &track.path, head)?;
         }
         let fates = Fates {
@@ -153,10 +142,34 @@ impl<'a> Write<'a> {
         if keepers.is_empty() || self.author.manner == Manner::Undo {
             return;
         }
-        for group in carried(old, new, hunks) {
+        let groups = carried(old, new, hunks);
+        let reformatted: HashSet<usize> = groups
+            .iter()
+            .filter(|group| group.likeness == Likeness::Reformatted)
+            .flat_map(|group| group.new.iter().copied())
+            .collect();
+        let brings_new: Vec<bool> = hunks
+            .iter()
+            .map(|hunk| hunk.new.clone().any(|at| has_letters(new[at]) && !reformatted.contains(&at)))
+            .collect();
+        let is_beside_new = |at: usize| {
+            self.author.manner == Manner::Targeted && brings_new[hunks.partition_point(|hunk| hunk.new.end <= at)]
+        };
+        for group in groups {
             let held = group.old.iter().filter_map(|&at| owners[at]).filter(|label| keepers.contains(label));
             let Some(owner) = held.map(|label| &ledger.rows[&label]).max_by_key(|row| row.certainty) else { continue };
-            if is_certain && group.likeness == Likeness::Tweaked {
+            // A comma or an indent that makes way for the author's own new lines is a part of that edit.
+            let is_altered = || {
+                !group
+                    .old
+                    .iter()
+                    .map(|&at| old[at].trim_ascii_end())
+                    .eq(group.new.iter().map(|&at| new[at].trim_ascii_end()))
+            };
+            if is_certain
+                && (group.likeness == Likeness::Tweaked
+                    || (group.new.iter().any(|&at| is_beside_new(at)) && is_altered()))
+            {
                 continue;
             }
             // One's own lines move to this turn, so that undoing it gives back their old form.
@@ -167,15 +180,27 @@ impl<'a> Write<'a> {
             lineage.owners.extend(group.new.iter().map(|&at| (at, label)));
             lineage.heirs.extend(group.old.iter().map(|&at| (at, label)));
             lineage.carried.extend(group.old.iter().map(|&at| (at, likeness)));
+            // Lines of two authors that were joined into one can only be committed one after the other.
+            for &at in group.old.iter().filter(|&&at| has_letters(old[at])) {
+                let session = |label| ledger.rows.get(&label).and_then(|row| row.session.clone());
+                if let Some(other) = owners[at].and_then(session).filter(|other| Some(other) != session(label).as_ref())
+                {
+                    lineage.carried.insert(at, Likeness::Tweaked);
+                    ledger.rows.entry(label).and_modify(|row| row.replaces = Some(other));
+                }
+            }
         }
     }
 
     /// Lines keep their owners through a rename.
-    fn inherit(&self, ledger: &mut Ledger, lineage: &mut Lineage, new: &[Line], hunks: &[Hunk]) {
+    fn inherit(&self, ledger: &mut Ledger, lineage: &mut Lineage, own: Label, new: &[Line], hunks: &[Hunk]) {
         let Some(origin) = self.renamed_from else { return };
         let (actor, actor_turn) = (self.author.id().map(str::to_owned), self.author.turn());
         let moved = |row: &Row| (row.id, ledger.draft(Row { actor: actor.clone(), actor_turn, ..row.clone() }));
         let labels: HashMap<Label, Label> = origin.rows.iter().map(moved).collect();
+        // What others had deleted is missing under the new name too, with no base there to show it against.
+        let deleter = origin.rows.iter().find(|row| row.deleted > 0 && row.session.is_some() && row.session != actor);
+        ledger.rows.entry(own).and_modify(|own| own.replaces = deleter.and_then(|row| row.session.clone()));
         let places = matched_by_letters(&origin.content.lines(), new);
         for (owner, place) in origin.owners.iter().zip(places) {
             if let Some((label, place)) =
@@ -200,8 +225,9 @@ impl<'a> Write<'a> {
             return Ok(returned);
         }
         let mut candidates = self.returning.to_vec();
-        let states = [State::Lost, State::Superseded];
-        for state in &states[..if matches!(self.author.manner, Manner::Unknown) { 2 } else { 1 }] {
+        // Git brings back more than what was lost: one's own stash, or a commit that is reset.
+        let states = [State::Lost, State::Superseded, State::Committed];
+        for state in &states[..if self.author.manner == Manner::Unknown { 3 } else { 1 }] {
             candidates.extend(Row::of_file(tx, &track.worktree, &track.path, *state, RETURN_CANDIDATES)?);
         }
         let mut taken = HashSet::new();
@@ -220,94 +246,36 @@ impl<'a> Write<'a> {
             let has_no_letters = || {
                 !remains.patch.added().any(|at| has_letters(before[at])) && !texts.iter().any(|line| has_letters(line))
             };
-            if found.all && (is_telling || (added.len() + removed.len() > 0 && has_no_letters())) {
+            let is_back = found.all && (is_telling || (added.len() + removed.len() > 0 && has_no_letters()));
+            if is_back || (self.is_restore() && self.returning.contains(&row)) {
                 taken.extend(added.iter().copied());
                 lineage.owners.extend(added.into_iter().map(|at| (at, row.id)));
                 lineage.heirs.extend(removed.into_iter().map(|at| (at, row.id)));
                 ledger.stored.insert(row.id, row.clone());
                 // It may come from a worktree that has been removed.
-let worktree = track.worktree.clone();
-ledger.rows.insert(row.id, Row { worktree, state: State::Present, remains: None, actor: None, ..row.clone() });
+                let worktree = track.worktree.clone();
+                ledger
+                    .rows
+                    .insert(row.id, Row { worktree, state: State::Present, remains: None, actor: None, ..row.clone() });
                 returned.push(row);
             }
         }
+        // A restore writes nothing of its own, however a diff has paired the lines.
+        if let Some(first) = returned.first().filter(|_| self.is_restore()) {
+            for hunk in hunks {
+                let mut owner = hunk.new.clone().find_map(|at| lineage.owners.get(&at).copied()).unwrap_or(first.id);
+                hunk.new.clone().for_each(|at| owner = *lineage.owners.entry(at).or_insert(owner));
+                hunk.old.clone().for_each(|at| owner = *lineage.heirs.entry(at).or_insert(owner));
+            }
+        }
         Ok(returned)
+    }
+
+    fn is_restore(&self) -> bool {
+        !self.returning.is_empty() && self.author.manner != Manner::Undo
     }
 }
 
 fn is_added(hunks: &[Hunk], line: usize) -> bool {
     hunks.get(hunks.partition_point(|hunk| hunk.new.end <= line)).is_some_and(|hunk| hunk.new.contains(&line))
-}
-
-impl<'a> Ledger<'a> {
-    fn open(tx: &'a Tx<'a>, track: &Track) -> Result<Self> {
-        let present = if track.runs.is_empty() { Vec::new() } else { Row::present(tx, &track.worktree, &track.path)? };
-        let blank = Row {
-            id: Row::next_id(tx)?,
-            worktree: track.worktree.clone(),
-            path: track.path.clone(),
-            state: State::Present,
-            session: None,
-            certainty: Certainty::Unknown,
-            turn: 0,
-            at: Some(tx.now),
-            added: 0,
-            deleted: 0,
-            replaces: None,
-            call: None,
-            actor: None,
-            actor_turn: 0,
-            remains: None,
-        };
-        let stored: HashMap<_, _> = present.into_iter().map(|row| (row.id, row)).collect();
-        Ok(Self { tx, rows: stored.clone().into_iter().collect(), stored, blank })
-    }
-
-    /// Adds a change of this file under a new id.
-    pub(super) fn draft(&mut self, row: Row) -> Label {
-        let Row { id, worktree, path, .. } = self.blank.clone();
-        self.blank.id += 1;
-        self.rows.insert(id, Row { id, worktree, path, ..row });
-        id
-    }
-
-    /// The change that an author's lines of this turn belong to.
-    fn label(&mut self, author: &Author, certainty: Certainty) -> Label {
-        let wanted = Row {
-            session: author.id().map(str::to_owned),
-            certainty,
-            turn: author.turn(),
-            call: author.call.clone(),
-            ..self.blank.clone()
-        };
-        let key = |row: &Row| (row.session.clone(), row.certainty, row.turn, row.call.clone(), row.actor.is_none());
-        let existing =
-            self.rows.values().find(|row| row.turn == wanted.turn && key(row) == key(&wanted)).map(|row| row.id);
-        existing.unwrap_or_else(|| self.draft(wanted))
-    }
-
-    fn close(mut self, script: &Script) -> Result<()> {
-        let mut sizes = script.sizes();
-        // A header is no line to a reader.
-        for step in script.steps().take_while(|step| step.base == 0 || step.line == 0) {
-            match (step.op, sizes.get_mut(&step.op.label().unwrap_or(0))) {
-                (Op::Add(_), Some(size)) if step.line == 0 => size.0 -= 1,
-                (Op::Delete(_), Some(size)) if step.base == 0 => size.1 -= 1,
-                _ => {}
-            }
-        }
-        for (id, row) in &mut self.rows {
-            match sizes.get(id) {
-                _ if row.state != State::Present => {}
-                Some(&(added, deleted)) => (row.added, row.deleted) = (added as u32, deleted as u32),
-                // It returned, but only as HEAD has it.
-                None if self.stored.contains_key(id) => row.state = State::Committed,
-                None => continue,
-            }
-            if self.stored.get(id) != Some(row) {
-                row.save(self.tx)?;
-            }
-        }
-        Ok(())
-    }
 }

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::author::{Author, Manner};
 use super::list::Within;
-use super::news::Aftermath;
 use super::rewrite::Rewrite;
 use super::row::Row;
 use super::stake::Owned;
@@ -36,6 +35,8 @@ pub struct Restored {
     /// As they were before this call.
     pub restored: Vec<Change>,
     pub conflicts: Vec<Change>,
+    /// Others' losses in the same files.
+    pub still_lost: Vec<Change>,
 }
 
 impl Request for Restore {
@@ -67,13 +68,18 @@ impl Request for Restore {
             if !reply.conflicts.is_empty() {
                 return Ok(reply);
             }
-            let (author, mut aftermath) = (Author::certain(me, Manner::Targeted), Aftermath::default());
-            for rewrite in rewrites {
-                reply.restored.extend(rewrite.returning.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
-                activity::record(tx, author.id(), "restore", Some(&rewrite.file.track.path), "")?;
-                rewrite.apply(tx, &author, &mut aftermath)?;
+            let (author, mut remaining) = (Author::certain(me, Manner::Targeted), Vec::new());
+            for Rewrite { returning, file, .. } in &rewrites {
+                reply.restored.extend(returning.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
+                activity::record(tx, author.id(), "restore", Some(&file.track.path), "")?;
+                remaining.push(file.track.path.clone());
             }
-            aftermath.conclude(tx, worktree)?;
+            Rewrite::apply_all(rewrites, tx, worktree, &author)?;
+            for path in remaining {
+                for row in Row::of_file(tx, &worktree.key, &path, State::Lost, u32::MAX)? {
+                    reply.still_lost.push(row.shown(tx)?);
+                }
+            }
             Ok(reply)
         })
     }

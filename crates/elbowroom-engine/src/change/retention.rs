@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::row::Row;
-use super::track::Track;
 use super::version::VersionId;
 use crate::engine::Tx;
 use crate::memo::Memo;
@@ -94,15 +93,6 @@ pub(crate) fn prune(tx: &Tx) -> Result<usize> {
     }
     Pruned { store_size: tx.db.size()? }.put(tx, "", "")?;
     Ok(removed)
-}
-
-/// Drops a file that git has come to ignore, along with all that was saved of it: it may hold secrets.
-pub(super) fn forget(tx: &Tx, track: &Track) -> Result<()> {
-    track.delete(tx)?;
-    tx.db.execute("DELETE FROM changes WHERE worktree = ?1 AND path = ?2", [&track.worktree, &track.path])?;
-    let elsewhere = "SELECT 1 FROM tracks WHERE path = ?1 UNION ALL SELECT 1 FROM changes WHERE path = ?1";
-    let is_used = tx.db.one(elsewhere, [&track.path], |_| Ok(()))?.is_some();
-    if is_used { Ok(()) } else { erase(tx, &track.path).map(drop) }
 }
 
 /// Erases everything saved of the files in `scope`, in every worktree. Returns how many versions that was.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::author::{Call, Manner, Suspects};
+use super::author::{Author, Call, Manner, Suspects};
 use super::disk::{Look, MAX_FILE};
 use super::ground::{self, Scanned};
 use super::news::{Aftermath, Unsaved};
@@ -224,10 +224,13 @@ impl Scan<'_> {
         let (stamp, Some(content)) = (look.stamp(), look.read(&place)) else { return Ok(false) };
         let stored = Track::load(tx, key, path)?;
         let is_listed = self.survey.dirty.contains_key(path);
-        if let Some(track) = stored.as_ref().filter(|track| !is_listed && look.exists() && track.base == 0)
+        if let Some(mut track) = stored.clone().filter(|track| !is_listed && look.exists() && track.base == 0)
             && quick::is_ignored(tx, self.worktree, &place)? == Some(true)
         {
-            return retention::forget(tx, track).map(|()| true);
+            // It is not followed any further, but what was seen of it can still be restored.
+            Write::new(&Content::default(), &Author::certain(None, Manner::Targeted))
+                .record(tx, &mut track, aftermath)?;
+            return track.delete(tx).map(|()| true);
         }
 
         let base =

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::author::{Author, Manner};
 use super::list::{Within, named_session};
-use super::news::Aftermath;
 use super::rewrite::Rewrite;
 use super::row::Row;
 use super::survey::by_checkout;
@@ -100,7 +99,7 @@ impl Request for Undo {
             }
 
             let me = caller.session(tx)?;
-            let (author, mut aftermath) = (Author::certain(me, Manner::Undo), Aftermath::default());
+            let (author, mut rewrites) = (Author::certain(me, Manner::Undo), Vec::new());
             for (Draft { rewrite, conflicts, unstaging }, share) in drafts.into_iter().zip(shares.values()) {
                 unstage.push(unstaging);
                 reply.conflicts.extend(conflicts.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
@@ -120,9 +119,9 @@ impl Request for Undo {
                     Some(&rewrite.file.track.path),
                     &format!("work of {}", reply.of.name),
                 )?;
-                rewrite.apply(tx, &author, &mut aftermath)?;
+                rewrites.push(rewrite);
             }
-            aftermath.conclude(tx, worktree)?;
+            Rewrite::apply_all(rewrites, tx, worktree, &author)?;
             Ok(reply)
         })?;
         // The files are done. An index that is locked, or read-only in a sandbox, is left for `git status` to show.

@@ -12,8 +12,12 @@ use crate::Result;
 pub(crate) fn global_excludes(checkout: &Path) -> Result<PathBuf> {
     let configured = Git::new(checkout, &["config", "--type=path", "core.excludesFile"]).answer()?;
     let config_home = std::env::var_os("XDG_CONFIG_HOME").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-    let default =
-        || config_home.or_else(|| Some(Path::new(&std::env::var_os("HOME")?).join(".config"))).unwrap_or_default().join("git/ignore");
+    let default = || {
+        config_home
+            .or_else(|| Some(Path::new(&std::env::var_os("HOME")?).join(".config")))
+            .unwrap_or_default()
+            .join("git/ignore")
+    };
     Ok(configured.map_or_else(default, |file| checkout.join(file)))
 }
 

@@ -51,6 +51,9 @@ impl Page {
 
     pub(crate) fn restored(&mut self, restored: &Restored) {
         self.list(&restored.restored, |_, change| format!("Restored {}.", described(change)));
+        self.list(&restored.still_lost, |_, change| {
+            format!("Still lost: {}. To bring it back too: elbow restore --id {}", described(change), change.id)
+        });
         self.conflicts(&restored.conflicts);
         if !restored.conflicts.is_empty() {
             self.line("Nothing was written. Merge those lines by hand, or restore other changes with --id.");
@@ -128,8 +131,9 @@ fn refused(refusal: &Refusal) -> String {
             "no uncommitted line there is certainly yours. `elbow changes` shows whose they are.".to_owned()
         }
         Refusal::InProgress { operation } => format!("a {operation} is in progress. Finish it with git first."),
-        Refusal::ReplacesPeer { path, peer } => format!(
-            "your lines in {} replace uncommitted lines of {}. Name your other files, or agree to commit this one whole: git commit -- {}",
+        Refusal::BuildsOnPeer { path, peer } => format!(
+            "your lines in {} replace or lie within uncommitted lines of {}, who must commit first. Name your other files, \
+             or agree to commit this one whole: git commit -- {}",
             name(path),
             name(peer),
             shell_word(path)
@@ -153,5 +157,6 @@ fn size(change: &Change) -> String {
 }
 
 fn described(change: &Change) -> String {
-    format!("{} ({}, by {})", name(&change.path), size(change), author(change))
+    let likely = if change.certainty == Certainty::Likely { "likely " } else { "" };
+    format!("{} ({}, {likely}by {})", name(&change.path), size(change), author(change))
 }

@@ -37,8 +37,8 @@ impl Page {
                 };
                 self.line(format!("Your uncommitted work was removed: {}.", grouped(files, remover)));
                 let is_by_hand = files.iter().all(|file| file.who.is_none());
-let condition = if is_by_hand { "Unless the user meant that" } else { "If you still want it" };
-self.line(format!("{condition}: {}", restore(files)));
+                let condition = if is_by_hand { "Unless the user meant that" } else { "If you still want it" };
+                self.line(format!("{condition}: {}", restore(files)));
             }
             ChangeNotice::Discarded { files } => {
                 let owner = |file: &FileNews| {

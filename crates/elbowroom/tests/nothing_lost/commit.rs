@@ -74,7 +74,7 @@ fn lines_that_replace_a_peers_uncommitted_lines_are_refused_by_name() {
     a.edit("a").silent();
     b.replace("a", "by A", "reworded");
     b.edit("b");
-    assert_snapshot!(b.elbow("commit -m mine").exits(1).out, @r"Nothing was committed: your lines in a replace uncommitted lines of claude#A. Name your other files, or agree to commit this one whole: git commit -- a");
+    assert_snapshot!(b.elbow("commit -m mine").exits(1).out, @r"Nothing was committed: your lines in a replace or lie within uncommitted lines of claude#A, who must commit first. Name your other files, or agree to commit this one whole: git commit -- a");
     b.elbow("commit -m mine b").exits(0);
 }
 

@@ -34,7 +34,13 @@ fn ignored_files_are_never_saved_and_tracked_ones_always_are() {
 
     a.edit("later").silent();
     lab.sh("echo later >> .git/info/exclude");
-    assert_eq!((lab.changes().len(), versions(&lab, "later")), (2, 0));
+    assert_eq!(lab.changes().len(), 2);
+    a.write("later", "secret\n").silent();
+    let id = &lab.elbow("changes later --json").rows("changes", &["id"])[0];
+    assert_eq!(
+        (lab.elbow(&format!("restore --id {id} --print")).out, versions(&lab, "later")),
+        ("by A\n".to_owned(), 1)
+    );
 }
 
 #[test]

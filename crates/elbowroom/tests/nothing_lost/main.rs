@@ -13,6 +13,7 @@ mod merge_prediction;
 mod random_histories;
 mod restore;
 mod undo;
+mod whole_blocks;
 
 /// What each of the committed files starts with.
 const START: &str = "one\ntwo\nthree\n";

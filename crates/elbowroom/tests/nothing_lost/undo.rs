@@ -20,7 +20,7 @@ fn the_last_turn_is_taken_back_shell_edits_included_and_others_lines_stay() {
     Took back a (+2 -1, by claude#A).
     Took back b (+0 -3, by claude#A).
     Took back c (+1 -0, by claude#A).
-    Took back d (+1 -0, by claude#A).
+    Took back d (+1 -0, likely by claude#A).
     Put back a (+1 -1, by claude#A).
     To have it again: elbow restore --id 2,3,4,5
     ");

@@ -50,8 +50,8 @@ pub enum Refusal {
     InProgress {
         operation: String,
     },
-    /// The caller's lines replace this peer's uncommitted lines, and make no sense without them.
-    ReplacesPeer {
+    /// The caller's lines replace this peer's uncommitted lines or lie within them, and make no sense without them.
+    BuildsOnPeer {
         path: String,
         peer: String,
     },

@@ -1,7 +1,7 @@
 //! A three-way merge that is exact to the line. Unlike git's, it lets changes that merely touch both stand,
 //! since two authors appending to one list is the everyday case.
 
-use super::{Form, Hunk, Line, diff};
+use super::{Form, Hunk, Line, diff_blocks};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum OnConflict {
@@ -30,10 +30,10 @@ pub(crate) fn merge<'a>(
         return conflict();
     }
 
-    let own = diff(base, ours);
+    let own = diff_blocks(base, ours, |_| 0);
     let mut overruled = vec![false; own.len()];
     let mut edits = Vec::new();
-    'theirs: for hunk in diff(base, theirs) {
+    'theirs: for hunk in diff_blocks(base, theirs, |_| 0) {
         let wanted = &theirs[hunk.new.clone()];
         let first = own.partition_point(|other| other.old.end < hunk.old.start);
         for (index, other) in

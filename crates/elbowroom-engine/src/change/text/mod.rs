@@ -1,5 +1,6 @@
 //! Line ownership as pure functions of content: no store, no disk, no git.
 
+mod anchor;
 mod carry;
 mod content;
 mod lines;
@@ -9,7 +10,7 @@ mod script;
 
 pub(crate) use carry::{Likeness, carried};
 pub(crate) use content::{Content, Form};
-pub(crate) use lines::{Hunk, Line, diff, has_letters, is_header, matched, matched_by_letters};
+pub(crate) use lines::{Hunk, Line, diff, diff_blocks, has_letters, indent, is_header, matched, matched_by_letters};
 pub(crate) use merge::{OnConflict, merge};
 pub(crate) use patch::Patch;
 pub(crate) use script::{Label, Op, Script, Step};

@@ -1,5 +1,7 @@
 //! Some of a change's lines, as positions in one version of the file and in its base.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Line, Op, Step, has_letters, is_header, matched, matched_by_letters};
@@ -76,9 +78,9 @@ impl Patch {
         let counts = |line: Line| !is_telling || has_letters(line);
         let places = if self.added.is_empty() { Vec::new() } else { matched_by_letters(lines, other) };
         let kept = if self.deleted.is_empty() { Vec::new() } else { matched(base, other) };
-        // Only its exact text tells `a - b` from the `a + b` that it replaced.
-        let is_old = |place: usize| self.deleted().any(|at| kept[at] == Some(place));
-        let is_there = |at: usize| places[at].is_some_and(|place| other[place] == lines[at] || !is_old(place));
+        // Only its exact text tells a reindented line from the one that it replaced.
+        let old: HashSet<usize> = self.deleted().filter_map(|at| kept[at]).collect();
+        let is_there = |at: usize| places[at].is_some_and(|place| other[place] == lines[at] || !old.contains(&place));
         let added = self.added().filter(|&at| counts(lines[at])).map(is_there);
         let deleted = self.deleted().filter(|&at| counts(base[at])).map(|at| kept[at].is_none());
         let signs: Vec<bool> = added.chain(deleted).collect();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::iter::repeat_n;
 
-use super::{Hunk, Line, diff, has_letters, matched};
+use super::{Hunk, Line, diff_blocks};
 
 /// The id of a change.
 pub(crate) type Label = i64;
@@ -18,7 +18,7 @@ pub(crate) enum Op {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Script(Vec<Op>);
+pub(crate) struct Script(pub(super) Vec<Op>);
 
 /// An op, and the lines of the base and of the content that it stands at.
 #[derive(Debug, Clone, Copy)]
@@ -119,30 +119,15 @@ impl Script {
         steps.chunk_by(|a, b| a.op.label() == b.op.label() && !matches!((a.op, b.op), (Op::Add(_), Op::Delete(_))))
     }
 
-    /// The hunks from this script's content to `new`. One that could lie in several places is put where it cuts
-    /// no change in two: `#[test]` belongs to the function below it, whoever wrote the next one.
+    /// The hunks from this script's content to `new`, placed so as to cut as few changes in two as can be.
     pub(crate) fn hunks_to(&self, old: &[Line], new: &[Line]) -> Vec<Hunk> {
         let owners = self.owners();
         let cuts =
             |at: usize| at > 0 && owners.get(at).is_some_and(|owner| owner.is_some() && *owner == owners[at - 1]);
-        let mut hunks = diff(old, new);
-        let mut floor = 0;
-        for hunk in hunks.iter_mut() {
-            let (lines, range) = if hunk.old.is_empty() { (new, &hunk.new) } else { (old, &hunk.old) };
-            let room =
-                if hunk.old.is_empty() || hunk.new.is_empty() { hunk.old.start.saturating_sub(floor) } else { 0 };
-            let slack = (1..=room.min(64)).take_while(|up| lines[range.start - up] == lines[range.end - up]).count();
-            let cost = |up: &usize| {
-                let (start, end) = (hunk.old.start - up, hunk.old.end - up);
-                owners[start..end].iter().filter(|owner| owner.is_none()).count()
-                    + usize::from(cuts(start))
-                    + usize::from(cuts(end))
-            };
-            let up = if slack == 0 { 0 } else { (0..=slack).min_by_key(cost).unwrap_or(0) };
-            *hunk = Hunk { old: hunk.old.start - up..hunk.old.end - up, new: hunk.new.start - up..hunk.new.end - up };
-            floor = hunk.old.end + 1;
-        }
-        hunks
+        diff_blocks(old, new, |removed| {
+            let unowned = owners[removed.clone()].iter().filter(|owner| owner.is_none()).count();
+            unowned + usize::from(cuts(removed.start)) + usize::from(cuts(removed.end))
+        })
     }
 
     /// The script after a write. `author` gives the owner of each added line, and `remover` the change that takes
@@ -187,37 +172,6 @@ impl Script {
                 ops.extend(additions.remove(&(step.line + 1)).into_iter().flatten());
             }
         }
-        Self(ops)
-    }
-
-    /// The script against what HEAD holds now. Lines that no longer differ from it have no owner any more, and a
-    /// difference that nobody is known to have made goes to `unknown`.
-    pub(crate) fn anchor(&self, base: &[Line], lines: &[Line], head: &[Line], unknown: Label) -> Self {
-        let hunks = self.hunks_to(lines, head);
-        let fewest: usize = hunks.iter().map(|hunk| hunk.old.len() + hunk.new.len()).sum();
-        if base == head && self.0.iter().filter(|op| **op != Op::Keep).count() <= fewest {
-            return self.clone();
-        }
-        let owners = self.owners();
-        let deleters: Vec<_> = self.0.iter().filter(|op| !matches!(op, Op::Add(_))).map(|op| op.label()).collect();
-        let in_base = matched(head, base);
-        let (mut ops, mut passed) = (Vec::with_capacity(self.0.len()), 0);
-        for Hunk { old: added, new: deleted } in hunks {
-            ops.extend(repeat_n(Op::Keep, added.start - passed));
-            passed = added.end;
-            let deleter = |at: usize| deleters[in_base[at]?];
-            let neighbour = added.clone().find_map(|at| owners[at]).or_else(|| deleted.clone().find_map(deleter));
-            let is_paired = added.len() == deleted.len();
-            let mut adds = added
-                .map(|at| Op::Add(owners[at].or(neighbour.filter(|_| !has_letters(lines[at]))).unwrap_or(unknown)));
-            for at in deleted {
-                let partner = is_paired.then(|| adds.next()).flatten();
-                ops.push(Op::Delete(deleter(at).or(partner.and_then(Op::label)).or(neighbour).unwrap_or(unknown)));
-                ops.extend(partner);
-            }
-            ops.extend(adds);
-        }
-        ops.extend(repeat_n(Op::Keep, lines.len() - passed));
         Self(ops)
     }
 
