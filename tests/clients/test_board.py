@@ -68,3 +68,4 @@ def test_codex_takes_part_from_a_read_only_sandbox(project, start):
 
     assert "MCP" in codex.shell("elbow claim e1")
     assert "Claimed e1" in codex.mcp("claim", key="e1")
+    assert "No news" in codex.shell("elbow news")

@@ -12,7 +12,7 @@ use crate::notice::{self, Notice};
 use crate::session::{Identity, McpCall, Session, Who};
 use crate::store::{borrowed_text, params};
 use crate::verdict::{Event, Hook, Tool};
-use crate::{Caller, Engine, Request, Result, Span, Time, activity};
+use crate::{Caller, Code, Engine, Request, Result, Span, Time, activity};
 
 /// How many times running a turn is kept going, so that agents who thank each other come to rest.
 const MAX_CONTINUATIONS: u32 = 3;
@@ -105,7 +105,14 @@ impl Request for ReadNews {
         if self.joins && known.is_none_or(|me| me.is_due_a_beat(engine.now())) {
             engine.write_as(caller, |_, _| Ok(()))?;
         }
-        Ok(News { news: TakeNews { eager: true, limit: None }.apply(engine, caller)? })
+        let news = match (TakeNews { eager: true, limit: None }).apply(engine, caller) {
+            // A sandbox can still read what waits, though it will then be told again.
+            Err(error) if error.code == Code::StoreReadOnly => {
+                engine.read(|tx| notice::peek(tx, &caller.identify(tx)?))
+            }
+            taken => taken,
+        };
+        Ok(News { news: news? })
     }
 }
 

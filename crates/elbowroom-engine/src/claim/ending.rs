@@ -4,7 +4,7 @@ use super::{Claim, Lifetime, Record};
 use crate::engine::Tx;
 use crate::notice::{self, Notice};
 use crate::session::{Session, Who};
-use crate::{Result, activity, item, message, overlap};
+use crate::{Caller, Result, activity, item, message, overlap};
 
 /// Ends another session's claim.
 pub(super) fn take_away(tx: &Tx, me: &Session, record: &Record, claim: &Claim) -> Result<()> {
@@ -26,8 +26,11 @@ pub(super) fn release(tx: &Tx, record: &Record) -> Result<Claim> {
     Ok(claim)
 }
 
-pub(crate) fn release_own(tx: &Tx, me: &Session) -> Result<Vec<Claim>> {
-    Record::of_session(tx, &me.id)?.iter().map(|record| release(tx, record)).collect()
+/// A command that tidies up after itself must not give up what `run` holds for it.
+pub(crate) fn release_own(tx: &Tx, me: &Session, caller: &Caller) -> Result<Vec<Claim>> {
+    let mut records = Record::of_session(tx, &me.id)?;
+    records.retain(|record| !(caller.is_command_of(me) && record.process == me.process));
+    records.iter().map(|record| release(tx, record)).collect()
 }
 
 /// Ends the leases that a turn's edits took.

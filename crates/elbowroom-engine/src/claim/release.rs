@@ -38,7 +38,7 @@ impl Request for Release {
             let mut reply = Released::default();
             match subjects.clone() {
                 None if self.steal => self.end(tx, me, Record::all(tx)?, &mut reply)?,
-                None => reply.released = release_own(tx, me)?,
+                None => reply.released = release_own(tx, me, caller)?,
                 Some(subjects) => {
                     for (subject, _) in subjects {
                         if subject.kind == Kind::Item {

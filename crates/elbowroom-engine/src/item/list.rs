@@ -112,7 +112,7 @@ impl<'a> Query<'a> {
         Ok(found.into_iter().map(|(_, _, key)| key).collect())
     }
 
-    /// The keys that hold all the words. A scan takes milliseconds, where an index would cost every hook its tables.
+    /// The keys that hold all the words. It is a scan, because a full-text index's tables would cost every hook.
     fn search(&self, tx: &Tx, text: &str) -> Result<Vec<String>> {
         let text = text::line("search", text)?.to_lowercase();
         let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_matches(['"', '*'])).collect();

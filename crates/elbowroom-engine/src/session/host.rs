@@ -103,6 +103,13 @@ impl Identity {
     }
 }
 
+impl Caller {
+    /// Whether this is the command of a `run` acting as that run's session, rather than the run itself.
+    pub(crate) fn is_command_of(&self, me: &Session) -> bool {
+        is_run(&me.id) && self.host.as_ref().is_none_or(|host| host.id != me.id)
+    }
+}
+
 impl Session {
     pub(crate) fn is_due_a_beat(&self, now: Time) -> bool {
         self.state != State::Active || self.seen_at < Some(now - BEAT_EVERY)

@@ -39,8 +39,10 @@ impl Request for Done {
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Finished> {
         engine.write_as(caller, |tx, me| {
             // The session gave these claims up itself, so its next call is not told of a loss.
-            let released = crate::claim::release_own(tx, me)?;
-            me.end(tx)?;
+            let released = crate::claim::release_own(tx, me, caller)?;
+            if !caller.is_command_of(me) {
+                me.end(tx)?;
+            }
             Ok(Finished { who: Who::of(tx, &me.id)?, released })
         })
     }

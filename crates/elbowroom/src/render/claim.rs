@@ -98,11 +98,8 @@ impl Page {
     }
 
     pub(crate) fn finished(&mut self, finished: &Finished) {
-        self.line(format!(
-            "{} has ended; {} released.",
-            name(&finished.who.name),
-            count(finished.released.len(), "claim")
-        ));
+        let end = if finished.who.session_state == State::Ended { "has ended" } else { "ends with its command" };
+        self.line(format!("{} {end}; {} released.", name(&finished.who.name), count(finished.released.len(), "claim")));
     }
 
     pub(crate) fn intent(&mut self, who: &Who) {

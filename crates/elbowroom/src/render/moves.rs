@@ -1,5 +1,6 @@
 //! The next move, spelled for the surface that the reader is using.
 
+use elbowroom_engine::session::Who;
 use elbowroom_engine::{Code, Error};
 
 use super::Page;
@@ -38,6 +39,8 @@ impl Surface {
             Move::Tick(key) => ("item tick", "tick", Some(("key", key)), ("", "")),
             Move::Reopen(key) => ("item reopen", "edit", Some(("key", key)), ("", "action: \"reopen\"")),
             Move::Assume(key) => ("item assume", "assume", Some(("key", key)), ("\"…\"", "answer: \"…\"")),
+            // A peer chooses its own name, and a sentence there would read as part of our advice.
+            Move::Message(to) if shell_word(to) != to => return self.spell(Move::Message("NAME")),
             Move::Message(to) => ("message", "message", Some(("to", to)), ("\"…\"", "text: \"…\"")),
             Move::Sent => ("message", "message", None, ("", "")),
         };
@@ -54,6 +57,10 @@ impl Surface {
                 format!("`{tool} {{{}}}`", joined(name, fields, ", "))
             }
         }
+    }
+
+    pub(super) fn reach(self, peer: &Who) -> String {
+        format!("To reach them: {}", self.spell(Move::Message(&peer.name)))
     }
 
     /// Gives an error the way on that depends on the surface.

@@ -49,7 +49,10 @@ pub(crate) fn verdict(verdict: &Verdict, now: Time) -> (String, &[Notice]) {
 }
 
 fn next_move(denial: Option<Denial>, notices: &[Notice]) -> String {
-    let here = |notice: &Notice| matches!(notice, Notice::Overlap { overlap, .. } if overlap.same_worktree);
+    let met_here = notices.iter().find_map(|notice| match notice {
+        Notice::Overlap { overlap, .. } if overlap.same_worktree => Some(&overlap.holder),
+        _ => None,
+    });
     match denial {
         Some(Denial::WhileActive) if let Some(closing) = super::change_notice::while_active(notices) => {
             closing.to_owned()
@@ -58,7 +61,9 @@ fn next_move(denial: Option<Denial>, notices: &[Notice]) -> String {
             "Work elsewhere; if you cannot, ask the user. Do not get around this another way.".to_owned()
         }
         Some(Denial::Once) => "If you are sure, make the same call again within 5 minutes and it will run.".to_owned(),
-        None if notices.iter().any(here) => format!("This call goes ahead, so keep their changes intact. {ROUTINE}"),
+        None if let Some(peer) = met_here => {
+            format!("This call goes ahead, so keep their changes intact. {ROUTINE}\n{}", Surface::Shell.reach(peer))
+        }
         None => match notices.iter().rfind(|notice| matches!(notice, Notice::Message(_))) {
             Some(Notice::Message(Message { from, .. })) => {
                 format!("Reply only if they need an answer: {}", Surface::Shell.spell(Move::Message(from)))

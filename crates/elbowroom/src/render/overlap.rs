@@ -58,6 +58,9 @@ impl Page {
             let deeds = deeds.collect::<Vec<_>>().join("; ");
             self.line(format!("Lately, {}: {deeds}.", name(events[0].name.as_deref().unwrap_or_default())));
         }
+        if let Some(worst) = assessment.overlaps.first().filter(|_| assessment.tier.is_contended()) {
+            self.line(self.surface.reach(&worst.holder));
+        }
     }
 
     pub(super) fn overlap(&self, overlap: &Overlap) -> String {

@@ -128,3 +128,12 @@ fn a_loop_succeeds_only_if_it_drains_the_board() {
     lab.sh("for key in e1 e2; do elbow item reopen $key --session A; done");
     lab.elbow("run --next --loop -- true").exits(0).says("drained");
 }
+
+#[test]
+fn a_command_that_tidies_up_keeps_its_item_and_one_that_gives_it_up_is_counted() {
+    let lab = board(&["e1 --paths a", "e2"]);
+    let tidy = "elbow claim b; elbow release --all; elbow done; elbow owners --json > owners";
+    lab.elbow(&format!("run e1 -- sh -c '{tidy}'")).exits(0).says("Ticked e1");
+    assert_eq!(lab.try_sh("cat owners").rows("claims", &["subject"]), ["e1", "a"]);
+    lab.elbow("run --next --loop -- sh -c 'elbow release $ELBOW_ITEM'").exits(1).says("parked after 3");
+}

@@ -15,6 +15,7 @@ fn an_area_is_shared_and_the_second_claimant_is_shown_the_first() {
     src/**/*.ts meets src/auth/** at src/auth/x.ts, claimed by A 3 min ago ("rotate tokens"; working on "rework the login"; active 10 s ago).
     src/**/*.ts covers src/auth/token.ts, edited by A 10 s ago ("rework the login"; active 10 s ago).
     Lately, A: edit src/auth/token.ts "new format" 10 s ago.
+    To reach them: `elbow message A "…"`
     Your claim is recorded too. Prefer other work; go on if the overlap is plainly harmless; if blocked, ask the user.
     "#);
     assert_eq!(lab.claims(), ["area src/**/*.ts B", "area src/auth/** A"]);
@@ -219,6 +220,7 @@ fn only_edits_make_a_soft_overlap_and_it_fades() {
     assert_snapshot!(lab.run("B", "check src").exits(1).out, @r#"
     src covers src/a.mjs, edited by A 19 min ago (active 19 min ago).
     Lately, A: edit src/a.mjs 19 min ago; note src/a.mjs "had a look" 19 min ago.
+    To reach them: `elbow message A "…"`
     Soft overlap. Prefer other work; go on if the overlap is plainly harmless; if blocked, ask the user.
     "#);
     assert_eq!(lab.tier("src/a.mjs.bak"), "clear");

@@ -53,10 +53,11 @@ fn fail_on_sets_the_least_overlap_that_fails() {
     {
         lab.elbow(&format!("preflight {line}")).exits(code);
     }
-    assert_snapshot!(lab.elbow("preflight a b").out, @r"
+    assert_snapshot!(lab.elbow("preflight a b").out, @r#"
     a was claimed by A 0 s ago (active 0 s ago).
     b was edited by A 0 s ago (active 0 s ago).
     Lately, A: edit b 0 s ago.
+    To reach them: `elbow message A "…"`
     Preflight failed: 2 paths, hard overlap. Do not wait and retry: leave those paths out, or ask the user.
-    ");
+    "#);
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use child::{Ending, Signals};
 use elbowroom_engine::claim::{Renew, Take, Taken};
-use elbowroom_engine::item::{Outlook, Step, UpdateItem};
+use elbowroom_engine::item::{Outcome, Outlook, Step, UpdateItem};
 use elbowroom_engine::session::{Done, Role};
 use elbowroom_engine::time::Ttl;
 use elbowroom_engine::{Caller, Result};
@@ -42,7 +42,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let (wait, signals) = (self.wanted.wait, Signals::catch()?);
-        let request = Take { ttl: Some(LEASE.parse::<Ttl>()?), ..self.wanted.into() };
+        let request = Take { ttl: Some(LEASE.parse::<Ttl>()?), pid: Some(std::process::id()), ..self.wanted.into() };
         let program = Path::new(&self.command[0]).file_name().unwrap_or_default().to_string_lossy();
         loop {
             let host = environment::host(Role::Run, &program, (context.clock)());
@@ -98,7 +98,13 @@ impl Job<'_> {
         };
         for (item, (step, note)) in items().filter_map(|item| Some((item, step.clone()?))) {
             let request = UpdateItem { key: item.key.clone(), step, note, revision: None, if_held: true };
-            let updated = engine.run(&self.caller, request)?;
+            let mut updated = engine.run(&self.caller, request.clone())?;
+            let now = &updated.entry;
+            if updated.outcome == Outcome::NotHeld && now.ready && now.item.attempts == item.attempts {
+                // Left uncounted, it would be offered and given up for ever.
+                let note = Some("The claim was given up, with the item unfinished.".to_owned());
+                updated = engine.run(&self.caller, UpdateItem { step: Step::Fail, note, if_held: false, ..request })?;
+            }
             self.context.remark(|page| Page::ran(page, &updated));
         }
         // The claims end with this process in any case, and the command's status matters more.
