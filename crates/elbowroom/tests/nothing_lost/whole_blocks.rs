@@ -103,6 +103,17 @@ fn lines_that_build_on_a_peers_wait_for_them_and_then_both_commits_are_whole() {
 }
 
 #[test]
+fn replaced_lines_in_a_peers_new_file_are_committed_without_the_peers() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.edit("new");
+    b.edit("new");
+    a.replace("new", "by B", "something else");
+    b.elbow("commit -m b").exits(0);
+    assert_eq!(lab.sh("git show HEAD:new"), "by B\n");
+}
+
+#[test]
 fn a_line_under_a_signature_that_a_peer_reworded_is_committed() {
     let lab = committed("fn x() {\n    one();\n}\n");
     let (a, b) = lab.pair();

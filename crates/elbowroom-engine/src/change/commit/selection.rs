@@ -1,6 +1,6 @@
 //! Which lines a session commits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use super::{Committed, Refusal};
@@ -9,7 +9,7 @@ use crate::change::rewrite::Rewrite;
 use crate::change::row::{Remains, Row};
 use crate::change::stake::Owned;
 use crate::change::survey::by_checkout;
-use crate::change::text::{Content, Op, Script, Step, indent};
+use crate::change::text::{Content, Line, Op, Script, Step, indent};
 use crate::change::{Certainty, State};
 use crate::engine::Tx;
 use crate::session::{Session, Who};
@@ -51,7 +51,7 @@ impl Selection {
             let mut content = file.with_only(|label| chosen.iter().any(|row| row.id == label));
             let mut needed = foundations(&file, &chosen);
             for replaced in chosen.iter().rev().filter(|row| row.state != State::Present) {
-                match Rewrite::merged(tx, &content, std::slice::from_ref(replaced), false)? {
+                match with_replaced(tx, &content, replaced)? {
                     Some(merged) => content = merged,
                     None => needed.extend(replaced.actor.as_deref()),
                 }
@@ -77,6 +77,21 @@ fn is_built_upon(file: &Owned, replaced: &Row) -> bool {
         |row: &Row| row.replaces.is_some() && (row.replaces == replaced.session || row.session == replaced.actor);
     let is_current = |remains: &Remains| remains.base == file.track.base && remains.after != 0;
     replaced.remains.as_ref().is_some_and(is_current) && file.rows.iter().any(is_heir)
+}
+
+/// `content` with the replaced lines and no others; `None` if they do not fit in.
+fn with_replaced(tx: &Tx, content: &Content, replaced: &Row) -> Result<Option<Content>> {
+    let Some(remains) = &replaced.remains else { return Ok(None) };
+    let Some((_, before)) = remains.versions(tx, &replaced.path)? else { return Ok(None) };
+    let before = before.content.lines();
+    let own: Vec<Line> = remains.patch.added().map(|at| before[at]).collect();
+    if content.form().is_none() {
+        return Ok(Some(Content::from_lines(&own)));
+    }
+    // A merge that is meant for restoring may bring the lines' surroundings along.
+    let allowed: HashSet<Line> = content.lines().into_iter().chain(own).map(<[u8]>::trim_ascii_end).collect();
+    let merged = Rewrite::merged(tx, content, std::slice::from_ref(replaced), false)?;
+    Ok(merged.filter(|merged| merged.lines().iter().all(|line| allowed.contains(line.trim_ascii_end()))))
 }
 
 /// The sessions whose uncommitted lines the chosen changes would make no sense without.
