@@ -84,6 +84,8 @@ def test_in_claude_codes_sandbox(project, start):
     claude = start("claude", project.root / "src")
 
     assert "Read-only file system" in claude.shell("touch ../docs/file")
+    # That command's target was leased before it ran.
+    claude.shell("elbow release --all")
     assert_wired(project, claude, "auth.txt")
 
 
