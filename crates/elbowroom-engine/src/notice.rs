@@ -161,7 +161,10 @@ impl Request for Postpone {
                 if let Notice::Message(message) = notice {
                     message::mark_delivery(tx, message, &me, false)?;
                 }
-                queue(tx, &me.id, notice)
+                match notice {
+                    Notice::Change(change) => crate::change::news::postpone(tx, &me.id, change),
+                    _ => queue(tx, &me.id, notice),
+                }
             })
         })
     }

@@ -29,6 +29,7 @@ impl Request for Adopt {
     type Reply = Adopted;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Adopted> {
+        let caller = &caller.as_author(engine)?;
         engine.read(|tx| named_session(tx, &self.session))?;
         engine.write_as(caller, |tx, me| {
             let other = named_session(tx, &self.session)?;

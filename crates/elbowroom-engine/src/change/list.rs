@@ -41,6 +41,7 @@ impl Request for ListChanges {
     type Reply = Changes;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Changes> {
+        let caller = &caller.as_author(engine)?;
         let worktree = engine.workspace.require_worktree()?;
         let scopes = Within::typed(engine, &self.paths)?;
         let session = engine.read(|tx| match &self.of {

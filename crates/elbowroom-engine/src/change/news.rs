@@ -225,6 +225,19 @@ impl Topic {
     }
 }
 
+/// Queues again what did not fit in a reply.
+pub(crate) fn postpone(tx: &Tx, session: &str, notice: &ChangeNotice) -> Result<()> {
+    let (topic, files) = match notice {
+        ChangeNotice::Lost { files } => (Topic::Lost, files),
+        ChangeNotice::Discarded { files } => (Topic::Discarded, files),
+        ChangeNotice::Changed { files } => (Topic::Changed, files),
+        // It speaks of "this call", and would be taken for a later one.
+        ChangeNotice::Hazard(_) => return Ok(()),
+        _ => return notice::queue(tx, session, &Notice::Change(notice.clone())),
+    };
+    topic.queue(tx, session, [files.clone(), topic.waiting(tx, session)?].concat())
+}
+
 /// Hands news of lost work that has not been delivered to a session's heir.
 pub(super) fn pass_on(tx: &Tx, from: &str, to: &str) -> Result<()> {
     let files = [Topic::Lost.waiting(tx, to)?, Topic::Lost.waiting(tx, from)?].concat();

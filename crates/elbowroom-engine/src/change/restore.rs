@@ -43,6 +43,7 @@ impl Request for Restore {
     type Reply = Restored;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Restored> {
+        let caller = &caller.as_author(engine)?;
         let (worktree, within) = (engine.workspace.require_worktree()?, self.wanted.within(engine)?);
         if engine.existing_store()?.is_none() {
             return engine.read(|tx| self.wanted.choose(tx, &within, None)).map(|_| Restored::default());
@@ -101,6 +102,7 @@ impl Request for Print {
     type Reply = Printed;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Printed> {
+        let caller = &caller.as_author(engine)?;
         let within = self.wanted.within(engine)?;
         super::list::refresh(engine)?;
         engine.read(|tx| {

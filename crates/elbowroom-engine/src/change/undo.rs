@@ -64,6 +64,7 @@ impl Request for Undo {
     type Reply = Undone;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Undone> {
+        let caller = &caller.as_author(engine)?;
         let (worktree, within) = (engine.workspace.require_worktree()?, Within::typed(engine, &self.paths)?);
         let of = engine.read(|tx| match &self.of {
             Some(name) => named_session(tx, name).map(|session| session.id.clone()),

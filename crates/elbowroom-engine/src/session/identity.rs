@@ -8,7 +8,7 @@ use super::{Beat, Host, Role, Session, State, host, shell_record};
 use crate::engine::Tx;
 use crate::item::HUMAN;
 use crate::text::{self, digest, quote};
-use crate::{Code, Error, Result};
+use crate::{Code, Engine, Error, Result};
 
 /// The agents that can be named before any of their sessions has been seen.
 pub(crate) const AGENTS: [&str; 6] = ["claude", "codex", "gemini", "opencode", "cursor", "copilot"];
@@ -125,6 +125,19 @@ impl Caller {
     /// The standpoint for a read, which works with no identity too.
     pub(crate) fn viewer(&self, tx: &Tx) -> Result<Viewer> {
         self.identity(tx)?.map_or_else(|| Ok(Viewer::default()), |me| Viewer::new(tx, &me.id, me.parent.as_deref()))
+    }
+
+    /// The caller as the author of changes. A client started under `ELBOW_SESSION` claims in that session's name,
+    /// but its hooks put its edits down to its own conversation.
+    pub(crate) fn as_author(&self, engine: &Engine) -> Result<Self> {
+        if self.named.is_some() || self.inherited.is_none() {
+            return Ok(self.clone());
+        }
+        let inner = Self { inherited: None, ..self.clone() };
+        engine.read(|tx| {
+            let (outer, conversation) = (self.viewer(tx)?, inner.viewer(tx)?);
+            Ok(if conversation.ancestors.iter().any(|ancestor| outer.is(ancestor)) { inner } else { self.clone() })
+        })
     }
 
     /// The caller's session, if it has one on record.

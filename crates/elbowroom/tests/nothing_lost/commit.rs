@@ -150,6 +150,19 @@ fn sessions_that_commit_at_the_same_instant_all_get_theirs_in() {
 }
 
 #[test]
+fn a_client_started_under_a_session_commits_and_undoes_its_own_edits() {
+    let lab = Lab::new();
+    lab.run("lead", "intent oversee").exits(0);
+    let [a, b] = [lab.claude("A"), lab.codex("B")].map(|agent| agent.with_env("ELBOW_SESSION", "lead"));
+    a.edit("a").silent();
+    b.edit("b").silent();
+    a.elbow("commit -m mine").exits(0);
+    assert_eq!(lab.sh("git status --short"), " M b\n");
+    b.elbow("undo").exits(0);
+    assert_eq!(lab.sh("git status --short"), "");
+}
+
+#[test]
 fn signing_is_honoured() {
     let lab = Lab::new();
     lab.write("../signer", "#!/bin/sh\ncat > /dev/null\nprintf '\\n[GNUPG:] SIG_CREATED ' >&2\necho test signature\n");

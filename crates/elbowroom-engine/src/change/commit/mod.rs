@@ -70,6 +70,7 @@ impl Request for Commit {
     type Reply = Committed;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Committed> {
+        let caller = &caller.as_author(engine)?;
         let (worktree, within) = (engine.workspace.require_worktree()?, Within::typed(engine, &self.paths)?);
         text::within("message", &self.message, MAX_MESSAGE)?;
         let checkout =
