@@ -65,6 +65,12 @@ for (const [version, options] of Object.entries(VERSIONS)) {
     await call(bob, "list", { find: "half" }, /e1 +P2 +done/);
     await call(bob, "status", { intent: "reviewing" }, /1 ready, 0 claimed, 0 waiting, 1 done/);
 
+    await call(ada, "fact", { text: "Tokens are rotated daily", path: "src/**" }, /Added F-/);
+    await call(bob, "check", { paths: ["src/a.ts"] }, /rotated daily/);
+    await call(ada, "pad", { action: "create", title: "Plan", text: "# Steps\n" }, /revision 1/);
+    await call(bob, "pad", { action: "append", id: "Plan", text: "Rotate" }, /revision 2/);
+    await call(ada, "pad", { action: "replace", id: "Plan", text: "", revision: 1 }, /revision 2, not 1/, true);
+
     const file = join(place.cwd, "notes.txt");
     writeFileSync(file, "one\ntwo\n");
     await call(ada, "changes", {}, /notes.txt/);

@@ -1,9 +1,12 @@
 //! The record of what happened. Each event is written in the transaction that it describes.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Kind, Subject};
 use crate::engine::Tx;
+use crate::export::Arrival;
 use crate::session::Who;
 use crate::store::{Params, params, readable_time};
 use crate::text::{self, quote};
@@ -51,6 +54,7 @@ const OWN_KINDS: &[&str] = &[
     "tell",
     "repeat",
 ];
+const INSERT: &str = "INSERT INTO events (at, session, kind, path, summary) VALUES (?1, ?2, ?3, ?4, ?5)";
 const PAGE: usize = 2000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -66,8 +70,7 @@ pub struct Event {
 }
 
 pub(crate) fn record(tx: &Tx, session: Option<&str>, kind: &str, path: Option<&str>, summary: &str) -> Result<()> {
-    let sql = "INSERT INTO events (at, session, kind, path, summary) VALUES (?1, ?2, ?3, ?4, ?5)";
-    gc::after_event(tx, tx.db.insert(sql, params![tx.now, session, kind, path, summary])?)
+    gc::after_event(tx, tx.db.insert(INSERT, params![tx.now, session, kind, path, summary])?)
 }
 
 pub(crate) fn record_claim(tx: &Tx, session: &str, kind: &str, subject: &Subject, detail: &str) -> Result<()> {
@@ -130,13 +133,7 @@ impl Request for Log {
     type Reply = Event;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Event> {
-        let kind = self.kind.to_ascii_lowercase();
-        let is_word =
-            (1..=32).contains(&kind.len()) && kind.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if !is_word || OWN_KINDS.contains(&&*kind) {
-            return Err(Error::bad_input(format!("{} cannot be logged as a kind.", quote(&self.kind)))
-                .hint(format!("Use {}, or a short word of your own such as note.", EDIT_KINDS.join(", "))));
-        }
+        let kind = checked_kind(&self.kind)?;
         let is_edit = EDIT_KINDS.contains(&&*kind);
         let scope = if is_edit { engine.workspace.file_scope(&self.path) } else { engine.workspace.scope(&self.path) }?;
         let summary = self.summary.as_deref().map(|summary| text::line("summary", summary)).transpose()?;
@@ -150,10 +147,57 @@ impl Request for Log {
     }
 }
 
+fn checked_kind(typed: &str) -> Result<String> {
+    let kind = typed.to_ascii_lowercase();
+    let is_word = (1..=32).contains(&kind.len()) && kind.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if !is_word || OWN_KINDS.contains(&&*kind) {
+        return Err(Error::bad_input(format!("{} cannot be logged as a kind.", quote(typed)))
+            .hint(format!("Use {}, or a short word of your own such as note.", EDIT_KINDS.join(", "))));
+    }
+    Ok(kind)
+}
+
+/// An event that somebody logged with a summary, in an export.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Logged {
+    at: Option<Time>,
+    session: Option<String>,
+    kind: String,
+    path: Option<String>,
+    summary: String,
+}
+
+impl Logged {
+    pub(crate) fn all(tx: &Tx) -> Result<Vec<Self>> {
+        let own = OWN_KINDS.join("', '");
+        let events = select(tx, &format!("summary <> '' AND kind NOT IN ('{own}') ORDER BY id"), [])?.into_iter();
+        Ok(events
+            .map(|Event { at, session, kind, path, summary, .. }| Self { at, session, kind, path, summary })
+            .collect())
+    }
+
+    pub(crate) fn import(&self, tx: &Tx, known: &mut BTreeSet<Self>) -> Result<Arrival> {
+        let (kind, summary) = (checked_kind(&self.kind)?, text::line("summary", &self.summary)?);
+        if !known.insert(self.clone()) {
+            return Ok(Arrival::Known);
+        }
+        tx.db.insert(INSERT, params![self.at, self.session, kind, self.path, summary]).map(|_| Arrival::Added)
+    }
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Since {
     Ago(Span),
     At(Time),
+}
+
+impl Since {
+    pub(crate) fn time(&self, now: Time) -> Time {
+        match *self {
+            Self::Ago(span) => now - span,
+            Self::At(time) => time,
+        }
+    }
 }
 
 /// Lists events, newest first. Every filter that is given must hold.
@@ -182,10 +226,7 @@ impl Request for ListActivity {
             self.words.iter().flat_map(|text| text.split_whitespace()).map(str::to_lowercase).collect();
         let limit = self.limit.unwrap_or(usize::MAX);
         engine.read(|tx| {
-            let since = self.since.as_ref().map(|since| match *since {
-                Since::Ago(span) => tx.now - span,
-                Since::At(time) => time,
-            });
+            let since = self.since.as_ref().map(|since| since.time(tx.now));
             let filter = "id < ?1 AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR at >= ?3)";
             let (mut events, mut more, mut before) = (Vec::new(), 0, i64::MAX);
             let sql_does_it_all = words.is_empty() && scope.is_none();

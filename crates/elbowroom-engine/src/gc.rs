@@ -78,6 +78,7 @@ fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
     tx.db.execute("DELETE FROM edits WHERE at < ?1", [tx.now - tx.config.soft_window.span()])?;
     crate::message::prune(tx, cutoff, budget)?;
     crate::news::prune(tx, cutoff)?;
+    crate::stats::prune(tx, cutoff)?;
 
     // However short the history is kept, a session stays for as long as one of its claims could be live.
     let silent_since = cutoff.min(tx.now - Ttl::MAX);

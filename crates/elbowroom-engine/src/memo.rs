@@ -21,7 +21,7 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
     }
 
     fn all(tx: &Tx) -> Result<Vec<Kept<Self>>> {
-        select(tx, "", [Self::TOPIC])
+        select(tx, "ORDER BY key, session", [Self::TOPIC])
     }
 
     fn put(&self, tx: &Tx, key: &str, session: &str) -> Result<()> {
@@ -45,7 +45,7 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
     }
 }
 
-/// A memo that people name by a made-up id, such as `F-xtkv`. Ids are not counted up, so that two stores can be merged.
+/// A memo that people name by a made-up id, such as `F-xtkvbq`. Ids are not counted up, so that two stores can be merged.
 pub(crate) trait Named: Memo {
     const PREFIX: char;
 
@@ -59,7 +59,8 @@ pub(crate) trait Named: Memo {
     }
 
     fn free_id(tx: &Tx, seed: &str) -> Result<String> {
-        let mut attempt = 0;
+        // Six letters from the start, so that two stores seldom choose the same.
+        let mut attempt = 8;
         loop {
             let id = crate::text::made_up_key(Self::PREFIX, &format!("{} {seed}", tx.now), attempt);
             if Self::find(tx, &id)?.is_none() {

@@ -72,7 +72,8 @@ impl Request for Restore {
             let (author, mut remaining) = (Author::certain(me, Manner::Targeted), Vec::new());
             for Rewrite { returning, file, .. } in &rewrites {
                 reply.restored.extend(returning.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
-                activity::record(tx, author.id(), "restore", Some(&file.track.path), "")?;
+                let lines: u32 = returning.iter().map(|row| row.added + row.deleted).sum();
+                activity::record(tx, author.id(), "restore", Some(&file.track.path), &format!("{lines} of its lines"))?;
                 remaining.push(file.track.path.clone());
             }
             Rewrite::apply_all(rewrites, tx, worktree, &author)?;

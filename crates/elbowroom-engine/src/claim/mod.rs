@@ -14,7 +14,7 @@ pub(crate) use contest::lease_for_edit;
 pub(crate) use ending::{end_with_session, end_with_turn, release_own, settle_quiet, tell_loss};
 pub use lifetime::Lapse;
 pub(crate) use lifetime::Lifetime;
-pub use number::Numbering;
+pub use number::{IssuedNumber, Numbering};
 pub(crate) use owners::Shortlist;
 pub use owners::{ListOwners, Owners};
 pub(crate) use record::{Glance, Record, range_beneath};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Kind, Record, Subject};
 use crate::engine::Tx;
+use crate::export::Arrival;
 use crate::memo::Memo;
 use crate::{Error, Result};
 
@@ -20,6 +21,27 @@ struct Issued;
 
 impl Memo for Issued {
     const TOPIC: &'static str = "issued";
+}
+
+/// A number that has been handed out, in an export.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct IssuedNumber {
+    /// As in `migration:7`.
+    resource: String,
+}
+
+impl IssuedNumber {
+    pub(crate) fn all(tx: &Tx) -> Result<Vec<Self>> {
+        Ok(Issued::all(tx)?.into_iter().map(|kept| Self { resource: kept.key }).collect())
+    }
+
+    pub(crate) fn import(&self, tx: &Tx) -> Result<Arrival> {
+        let resource = crate::text::line("resource's name", &self.resource)?;
+        match Issued::get(tx, resource, "")? {
+            Some(Issued) => Ok(Arrival::Known),
+            None => Issued.put(tx, resource, "").map(|()| Arrival::Added),
+        }
+    }
 }
 
 impl Numbering {

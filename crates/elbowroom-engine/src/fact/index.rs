@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use elbowroom_pattern::Pattern;
 use serde::{Deserialize, Serialize};
 
-use super::{Fact, Stored, Wording};
+use super::{Fact, FactRecord, Wording};
 use crate::Result;
 use crate::engine::Tx;
 use crate::memo::{Memo, Named};
@@ -69,7 +69,7 @@ fn near<'a>(tx: &Tx, patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<
 pub(crate) fn about(tx: &Tx, scopes: &[Scope]) -> Result<Vec<Fact>> {
     let mut facts = Vec::new();
     for id in near(tx, scopes.iter().map(|scope| &scope.pattern))? {
-        facts.extend(Stored::find(tx, &id)?.map(|stored| stored.now.fact));
+        facts.extend(FactRecord::find(tx, &id)?.map(|stored| stored.now.fact));
     }
     facts.sort_by_key(Fact::rank);
     Ok(facts)

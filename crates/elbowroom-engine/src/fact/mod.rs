@@ -9,6 +9,7 @@ pub use requests::{AddFact, FactFields, FactOutcome, FactStep, Facts, ListFacts,
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Tx;
+use crate::export::{Arrival, check_id};
 use crate::memo::{Memo, Named};
 use crate::text::quote;
 use crate::{Error, Result, Time};
@@ -41,7 +42,7 @@ pub(crate) struct Wording {
 
 /// A fact with its past.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stored {
+pub struct FactRecord {
     #[serde(flatten)]
     pub(crate) now: Wording,
     /// What it has superseded, oldest first.
@@ -49,20 +50,41 @@ pub(crate) struct Stored {
     earlier: Vec<Wording>,
 }
 
-impl Memo for Stored {
+impl Memo for FactRecord {
     const TOPIC: &'static str = "fact";
 }
 
-impl Named for Stored {
+impl Named for FactRecord {
     const PREFIX: char = 'F';
 }
 
-impl Stored {
+impl FactRecord {
     /// Pinned ones first, and then the newest.
-    pub(crate) fn every(tx: &Tx) -> Result<Vec<Self>> {
-        let mut all: Vec<Self> = Self::all(tx)?.into_iter().map(|kept| kept.memo).collect();
+    fn every(tx: &Tx) -> Result<Vec<Self>> {
+        let mut all = Self::by_id(tx)?;
         all.sort_by_key(|stored| stored.now.fact.rank());
         Ok(all)
+    }
+
+    pub(crate) fn by_id(tx: &Tx) -> Result<Vec<Self>> {
+        Ok(Self::all(tx)?.into_iter().map(|kept| kept.memo).collect())
+    }
+
+    pub(crate) fn import(&self, tx: &Tx) -> Result<Arrival> {
+        let id = &self.now.fact.id;
+        check_id(id)?;
+        if let Some(found) = Self::find(tx, id)? {
+            return Ok(Arrival::beside(found == *self));
+        }
+        for wording in self.earlier.iter().chain([&self.now]) {
+            let Fact { text, tags, path, .. } = wording.fact.clone();
+            FactFields { text: Some(text), tags: Some(tags), ..FactFields::default() }
+                .apply_to(tx, &mut wording.clone())?;
+            if wording.fact.id != *id || path.is_some() != wording.pattern().is_some() {
+                return Err(Error::bad_input(format!("Fact {id} has a wrong id or pattern.")));
+            }
+        }
+        self.save(tx, None).map(|()| Arrival::Added)
     }
 
     fn load(tx: &Tx, id: &str) -> Result<Self> {
@@ -91,6 +113,6 @@ impl Fact {
 
 /// The newest first.
 pub(crate) fn pinned(tx: &Tx) -> Result<Vec<Fact>> {
-    let facts = Stored::every(tx)?.into_iter().map(|stored| stored.now.fact);
+    let facts = FactRecord::every(tx)?.into_iter().map(|stored| stored.now.fact);
     Ok(facts.filter(|fact| fact.pinned && fact.forgotten.is_none()).collect())
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
-use super::{Fact, Stored, Wording};
+use super::{Fact, FactRecord, Wording};
 use crate::engine::Tx;
 use crate::memo::Named;
 use crate::session::Session;
@@ -94,7 +94,7 @@ impl Request for AddFact {
         let seed = self.fields.text.get_or_insert_default().clone();
         engine.write_durably_as(caller, |tx, me| {
             let fact = Fact {
-                id: Stored::free_id(tx, &seed)?,
+                id: FactRecord::free_id(tx, &seed)?,
                 text: String::new(),
                 path: None,
                 tags: Vec::new(),
@@ -106,12 +106,12 @@ impl Request for AddFact {
             };
             let mut now = Wording { fact, pattern: None };
             self.fields.apply_to(tx, &mut now)?;
-            let is_same = |Stored { now: Wording { fact, .. }, .. }: &Stored| {
+            let is_same = |FactRecord { now: Wording { fact, .. }, .. }: &FactRecord| {
                 fact.forgotten.is_none() && (&fact.text, &fact.path) == (&now.fact.text, &now.fact.path)
             };
-            match Stored::every(tx)?.into_iter().find(is_same) {
+            match FactRecord::every(tx)?.into_iter().find(is_same) {
                 Some(known) => known.take(tx, me, &FactStep::Update(self.fields.clone())),
-                None => Stored { now, earlier: Vec::new() }.conclude(tx, me, None, FactOutcome::Added),
+                None => FactRecord { now, earlier: Vec::new() }.conclude(tx, me, None, FactOutcome::Added),
             }
         })
     }
@@ -121,11 +121,11 @@ impl Request for UpdateFact {
     type Reply = Noted;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Noted> {
-        engine.write_durably_as(caller, |tx, me| Stored::load(tx, &self.id)?.take(tx, me, &self.step))
+        engine.write_durably_as(caller, |tx, me| FactRecord::load(tx, &self.id)?.take(tx, me, &self.step))
     }
 }
 
-impl Stored {
+impl FactRecord {
     fn take(mut self, tx: &Tx, me: &Session, step: &FactStep) -> Result<Noted> {
         let before = self.now.clone();
         let id = &before.fact.id;
@@ -201,7 +201,7 @@ impl Request for ListFacts {
                     .as_ref()
                     .is_none_or(|scope| wording.pattern().is_some_and(|own| own.overlap(&scope.pattern).is_some()))
         };
-        let all = engine.read(Stored::every)?.into_iter().map(|stored| stored.now);
+        let all = engine.read(FactRecord::every)?.into_iter().map(|stored| stored.now);
         let mut facts: Vec<Fact> = all.filter(is_wanted).map(|wording| wording.fact).collect();
         let more = facts.drain(self.limit.unwrap_or(usize::MAX).min(facts.len())..).count();
         Ok(Facts { facts, more })

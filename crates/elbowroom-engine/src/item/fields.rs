@@ -11,7 +11,7 @@ pub(super) const MAX_TITLE: usize = 500;
 pub(super) const MAX_BODY: usize = 65_536;
 pub(super) const MAX_PRIORITY: u8 = 9;
 pub(super) const MAX_AFTER: usize = 1000;
-const MAX_PATHS: usize = 100;
+pub(super) const MAX_PATHS: usize = 100;
 
 /// What is `None` stays as it is. Empty text clears a field that can be empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

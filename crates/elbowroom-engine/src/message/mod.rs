@@ -2,9 +2,11 @@
 
 mod address;
 mod delivery;
+mod portable;
 
 pub use address::Recipient;
 pub(crate) use delivery::{collect_for_item, for_human, forward, mark_delivery, return_to_items};
+pub use portable::MessageRecord;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Tx;

@@ -149,7 +149,10 @@ fn without_blank_edges(text: &str) -> &str {
     text[text[..blank].rfind('\n').map_or(0, |at| at + 1)..].trim_end()
 }
 
+/// Blank lines at the end are left out.
 pub(super) fn tail(text: &str, lines: usize) -> &str {
+    let end = text.trim_end().len();
+    let text = text[end..].find('\n').map_or(text, |at| &text[..=end + at]);
     let length: usize = text.split_inclusive('\n').rev().take(lines).map(str::len).sum();
     &text[text.len() - length..]
 }

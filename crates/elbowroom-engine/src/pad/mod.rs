@@ -3,6 +3,7 @@
 mod history;
 mod lifecycle;
 mod markdown;
+mod portable;
 mod read;
 mod revision;
 mod write;
@@ -10,6 +11,8 @@ mod write;
 pub use history::{History, PadHistory};
 pub use lifecycle::{MovePad, Moved, Transition, UsePad, Using};
 pub use markdown::Section;
+pub(crate) use portable::PackedPad;
+pub use portable::PadRecord;
 pub use read::{ListPads, Listed, Pads, Part, ReadPad, Reading};
 pub use revision::{Action, Revision};
 use serde::{Deserialize, Serialize};
@@ -102,7 +105,7 @@ impl Pad {
         Err(Error::bad_input(message))
     }
 
-    fn require_active(&self) -> Result<()> {
+    pub fn require_active(&self) -> Result<()> {
         let (place, way_back) = match self.state {
             PadState::Active => return Ok(()),
             PadState::Archived => ("archived", "Restore"),

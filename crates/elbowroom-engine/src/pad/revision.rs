@@ -46,22 +46,31 @@ pub(super) fn lines(text: &str) -> Vec<&[u8]> {
     text.split_inclusive('\n').map(str::as_bytes).collect()
 }
 
-/// Whether a text is kept whole, and its compressed form, given the text of the revision after it.
-fn packed(number: u32, body: &str, next: Option<&str>) -> Result<(bool, Vec<u8>)> {
-    let basis = next.filter(|_| !number.is_multiple_of(WHOLE_EVERY));
-    Ok((basis.is_none(), compress(body.as_bytes(), basis.unwrap_or_default().as_bytes())?))
+/// A revision's text as it is stored.
+pub(super) struct Packed {
+    size: i64,
+    is_whole: bool,
+    data: Vec<u8>,
+}
+
+impl Packed {
+    /// `next` is the text of the revision after it, if there is one.
+    pub(super) fn new(number: u32, body: &str, next: Option<&str>) -> Result<Self> {
+        let basis = next.filter(|_| !number.is_multiple_of(WHOLE_EVERY));
+        let data = compress(body.as_bytes(), basis.unwrap_or_default().as_bytes())?;
+        Ok(Self { size: body.len() as i64, is_whole: basis.is_none(), data })
+    }
 }
 
 impl Pad {
-    pub(super) fn insert_revision(&self, tx: &Tx, about: &Revision, body: &str, next: Option<&str>) -> Result<()> {
-        let (is_whole, data) = packed(about.revision, body, next)?;
-        let row = params![self.id, about.revision, Json(about), body.len() as i64, is_whole, data];
+    pub(super) fn insert_revision(&self, tx: &Tx, about: &Revision, text: &Packed) -> Result<()> {
+        let row = params![self.id, about.revision, Json(about), text.size, text.is_whole, text.data];
         tx.db.execute("INSERT INTO revisions VALUES (?1, ?2, ?3, ?4, ?5, ?6)", row).map(drop)
     }
 
     /// Shrinks the newest revision, now that `next` is to follow it.
     pub(super) fn supersede(&self, tx: &Tx, body: &str, next: &str) -> Result<()> {
-        let (is_whole, data) = packed(self.revision, body, Some(next))?;
+        let Packed { is_whole, data, .. } = Packed::new(self.revision, body, Some(next))?;
         let sql = "UPDATE revisions SET whole = ?3, data = ?4 WHERE pad = ?1 AND number = ?2";
         tx.db.execute(sql, params![self.id, self.revision, is_whole, data]).map(drop)
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::revision::lines;
+use super::revision::{Packed, lines};
 use super::{Action, Pad, PadState, Revision, checked_title, cleaned, lifecycle, markdown, within_limit};
 use crate::engine::Tx;
 use crate::memo::Named;
@@ -194,7 +194,7 @@ impl Pad {
             deleted: hunks.iter().map(|hunk| hunk.old.len()).sum(),
             diff: None,
         };
-        self.insert_revision(tx, &about, &body, None)?;
+        self.insert_revision(tx, &about, &Packed::new(self.revision, &body, None)?)?;
         self.save(tx, &me.id, action.as_ref())?;
         Ok(Written { pad: self, body, change: Some(about) })
     }

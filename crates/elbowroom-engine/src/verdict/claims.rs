@@ -40,6 +40,7 @@ pub(super) fn judge(
                 State::Active => Some(Denial::WhileActive),
                 _ => matter("stop", &overlap).stop_once(tx, &me.id, call)?.then_some(Denial::Once),
             };
+            judgement.is_repeat |= blocks && denial.is_none();
             judgement.add(denial, overlap);
         }
     }

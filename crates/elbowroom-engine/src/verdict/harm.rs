@@ -92,6 +92,8 @@ pub(super) fn judge(tx: &Tx, me: &Session, mode: Mode, call: Option<&str>, plan:
             .try_fold(false, |any, matter| matter.stop_once(tx, &me.id, call).map(|stop| stop || any))?
         {
             judgement.add(Some(Denial::Once), finding);
+        } else {
+            judgement.is_repeat = true;
         }
     }
     Ok(judgement)

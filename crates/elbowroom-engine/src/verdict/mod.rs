@@ -5,6 +5,7 @@ mod facts;
 mod harm;
 mod memory;
 mod plan;
+mod tally;
 mod tool;
 mod turn;
 mod world;
@@ -94,6 +95,8 @@ struct Judgement<T> {
     denial: Option<Denial>,
     reasons: Vec<T>,
     remarks: Vec<T>,
+    /// Whether something passed only because it had been stopped before.
+    is_repeat: bool,
 }
 
 /// An event is handled in one transaction, unless git must look at a worktree, which is done with no lock held.
@@ -282,7 +285,7 @@ fn unsaved_once(tx: &Tx, session: &str, unsaved: Unsaved) -> Result<Option<Notic
 
 impl<T> Default for Judgement<T> {
     fn default() -> Self {
-        Self { denial: None, reasons: Vec::new(), remarks: Vec::new() }
+        Self { denial: None, reasons: Vec::new(), remarks: Vec::new(), is_repeat: false }
     }
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use elbowroom_shell::{Act, Upheaval};
 
 use super::plan::{Plan, Target};
-use super::{Scans, Step, Verdict, claims, harm};
+use super::{Scans, Step, Verdict, claims, harm, tally};
 use crate::change::author::{Author, Call, Manner, announcement, open_calls};
 use crate::change::disk::Look;
 use crate::change::ground::{self, Stashed};
@@ -19,7 +19,7 @@ use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::notice::Notice;
 use crate::session::Session;
-use crate::{Result, Span, activity, claim};
+use crate::{Result, Span, claim};
 
 /// Calls that a client runs side by side start within this time. An open call that is older has been abandoned.
 const TOGETHER: Span = Span::seconds(10);
@@ -57,22 +57,11 @@ impl Around<'_> {
         let edits: Vec<&Target> = plan.targets.iter().filter(|target| target.is_edit()).collect();
         let (claims, harms) = (claims::judge(tx, me, mode, call, &edits)?, harm::judge(tx, me, mode, call, plan)?);
         let hazard = |finding: harm::Finding| Notice::Change(ChangeNotice::Hazard(Box::new(finding.hazard)));
+        let path = plan.targets.iter().find(|target| target.act != Act::Read).map(|target| &*target.path);
         if let Some(denial) = claims.denial.max(harms.denial) {
-            let path = plan.targets.iter().find(|target| target.act != Act::Read).map(|target| &*target.path);
-            let holders = claims
-                .reasons
-                .iter()
-                .map(|overlap| &overlap.holder)
-                .chain(harms.reasons.iter().flat_map(|finding| &finding.hazard.peers).map(|stake| &stake.who));
-            activity::record(
-                tx,
-                Some(&me.id),
-                "deny",
-                path,
-                &holders.take(1).map(|who| format!("for the sake of {}", who.name)).collect::<String>(),
-            )?;
             self.call_off()?;
-            let notices = harms.reasons.into_iter().map(hazard).chain(claims::folded(claims.reasons)).collect();
+            let notices: Vec<_> = harms.reasons.into_iter().map(hazard).chain(claims::folded(claims.reasons)).collect();
+            tally::stopped(tx, me, call, path, &notices)?;
             return Ok(Step::Done(Verdict { denial: Some(denial), notices, ..Verdict::default() }));
         }
 
@@ -81,6 +70,10 @@ impl Around<'_> {
             notices.extend(finding.is_untold(tx, me)?.then(|| hazard(finding)));
         }
         notices.extend(claims::folded(claims::untold(tx, me, claims.remarks)?));
+        tally::told(tx, me, path, &notices)?;
+        if claims.is_repeat || harms.is_repeat {
+            tally::repeated(tx, me, path)?;
+        }
         notices.extend(self.beyond_saving()?);
         let viewer = me.viewer(tx)?;
         for target in edits.iter().filter(|target| !target.is_folder) {

@@ -30,6 +30,6 @@ impl Args {
     }
 }
 
-fn since(text: &str) -> Result<Since> {
+pub(super) fn since(text: &str) -> Result<Since> {
     if text.trim_start_matches('-').contains('-') { text.parse().map(Since::At) } else { text.parse().map(Since::Ago) }
 }

@@ -10,8 +10,12 @@ mod config;
 mod context;
 mod deinit;
 mod done;
+mod export;
+mod fact;
 mod gc;
+mod import;
 mod init;
+mod input;
 mod integrity;
 mod intent;
 mod item;
@@ -20,11 +24,13 @@ mod mcp;
 mod message;
 mod news;
 mod owners;
+mod pad;
 mod patience;
 mod preflight;
 mod release;
 mod restore;
 mod run;
+mod stats;
 mod status;
 mod subjects;
 mod undo;
@@ -74,6 +80,8 @@ enum Command {
     Item(item::Args),
     Message(message::Args),
     News(news::Args),
+    Fact(fact::Args),
+    Pad(pad::Args),
     Check(check::Args),
     Preflight(preflight::Args),
     Changes(changes::Args),
@@ -84,10 +92,13 @@ enum Command {
     Done(done::Args),
     Owners(owners::Args),
     Activity(activity::Args),
+    Stats(stats::Args),
     Log(log::Args),
     Config(config::Args),
     Integrity(integrity::Args),
     Gc(gc::Args),
+    Export(export::Args),
+    Import(import::Args),
     Init(init::Args),
     Deinit(deinit::Args),
     Mcp(mcp::Args),
@@ -120,6 +131,11 @@ impl Command {
             Self::Message(args) => args.run(context),
             Self::News(args) => args.run(context),
             Self::Mcp(args) => args.run(context),
+            Self::Fact(args) => args.run(context),
+            Self::Pad(args) => args.run(context),
+            Self::Stats(args) => args.run(context),
+            Self::Export(args) => args.run(context),
+            Self::Import(args) => args.run(context),
             Self::Check(args) => args.run(context),
             Self::Preflight(args) => args.run(context),
             Self::Changes(args) => args.run(context),

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use elbowroom_engine::notice::Postpone;
+use elbowroom_engine::stats::{Context, Speech, Spoke};
 use elbowroom_engine::verdict::{Hook, Verdict};
 use elbowroom_engine::{Code, Engine, Error, Result};
 pub(crate) use failure::Failure;
@@ -106,6 +107,9 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     });
     if !waiting.is_empty() {
         first.answer(&caller, Postpone { notices: waiting.to_vec() })?;
+    }
+    if !text.is_empty() {
+        first.answer(&caller, Spoke(Context { hooks: Speech::default().and(&text), ..Context::default() }))?;
     }
     engines.iter().for_each(Engine::upkeep);
     // Closing the store would only cost time.

@@ -2,6 +2,7 @@
 
 use elbowroom_engine::news::TakeNews;
 use elbowroom_engine::session::{Arrive, Done, Host, Role};
+use elbowroom_engine::stats::{Context, Speech, Spoke};
 use elbowroom_engine::{Caller, Clock, Engine, Error, Request, Result, Time, Workspace};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use serde::Serialize;
@@ -21,6 +22,10 @@ pub(super) struct Desk {
     json: bool,
     host: Option<Host>,
     engine: Option<Engine>,
+    /// Replies that have yet to be counted in the store.
+    uncounted: Speech,
+    /// A server that has only refused leaves no trace.
+    has_served: bool,
 }
 
 /// What a tool has to work with.
@@ -35,7 +40,16 @@ impl Desk {
     pub(super) fn new(launched: &Caller, clock: Clock, json: bool) -> Self {
         let launched =
             Caller { named: launched.named.clone(), inherited: launched.inherited.clone(), ..Caller::default() };
-        Self { launched, since: clock(), clock, json, host: None, engine: None }
+        Self {
+            launched,
+            since: clock(),
+            clock,
+            json,
+            host: None,
+            engine: None,
+            uncounted: Speech::default(),
+            has_served: false,
+        }
     }
 
     pub(super) fn answer(
@@ -56,7 +70,23 @@ impl Desk {
         let engine = self.engine.as_ref().filter(|_| arrived.is_ok());
         let call = Call { engine, caller: &caller, now: (self.clock)(), json: self.json };
         let arguments = arrived.and_then(|()| Arguments::check(tool.name, tool.parameters, arguments));
-        arguments.and_then(|arguments| (tool.run)(&call, &arguments)).unwrap_or_else(|error| call.error(error))
+        let result =
+            arguments.and_then(|arguments| (tool.run)(&call, &arguments)).unwrap_or_else(|error| call.error(error));
+        let texts = result.content.iter().filter_map(|block| block.as_text());
+        self.uncounted = texts.fold(self.uncounted, |speech, block| speech.and(&block.text));
+        // A refusal writes nothing, so it is counted with the next reply.
+        if result.is_error != Some(true) {
+            self.has_served = true;
+            self.count_replies();
+        }
+        result
+    }
+
+    fn count_replies(&mut self) {
+        let spoke = Spoke(Context { mcp: self.uncounted, ..Context::default() });
+        if self.has_served && self.engine.as_ref().is_some_and(|engine| engine.run(&self.launched, spoke).is_ok()) {
+            self.uncounted = Speech::default();
+        }
     }
 
     /// Turns the engine to the root of the worktree in which the caller works, which need not be the server's.
@@ -76,6 +106,7 @@ impl Desk {
 
     /// Ends the server's own session, if it has had one. Those of conversations end with their clients.
     pub(super) fn close(&mut self) {
+        self.count_replies();
         let Some(mut host) = self.host.take() else { return };
         host.role = Role::Mcp { call: None };
         let caller = Caller { host: Some(host), ..Caller::default() };

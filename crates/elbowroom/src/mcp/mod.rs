@@ -4,6 +4,7 @@
 mod arguments;
 mod call;
 mod handlers;
+mod memory;
 mod tools;
 
 use std::sync::{Arc, Mutex, PoisonError};

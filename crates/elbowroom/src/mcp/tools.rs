@@ -6,7 +6,7 @@ use rmcp::model::{CallToolResult, ToolAnnotations};
 use super::arguments::Shape::{Flag, Number, OneOf, Required, Text, Texts};
 use super::arguments::{self, Arguments, Parameters};
 use super::call::Call;
-use super::handlers;
+use super::{handlers, memory};
 
 pub(super) struct Tool {
     pub(super) name: &'static str,
@@ -163,6 +163,40 @@ pub(super) const ALL: &[Tool] = &[
         effect: Effect::WritesFiles,
         parameters: &[("paths", Texts), ("id", Number), ("lost", Flag), ("print", Flag)],
         run: handlers::restore,
+    },
+    Tool {
+        name: "fact",
+        title: None,
+        about: "Lasting facts about the repo. text adds one; id updates it, forgets it (give why) or undoes. Else lists.",
+        effect: Effect::Records,
+        parameters: &[
+            ("text", Text),
+            ("path", Text),
+            ("tags", Texts),
+            ("pin", Flag),
+            ("id", Text),
+            ("forget", Text),
+            ("undo", Flag),
+            ("find", Text),
+        ],
+        run: memory::fact,
+    },
+    Tool {
+        name: "pad",
+        title: None,
+        about: "Shared Markdown notes. replace (all, or a section) needs the revision read. use shows peers your pad.",
+        effect: Effect::Records,
+        parameters: &[
+            ("action", OneOf(memory::PAD_ACTIONS)),
+            ("id", Text),
+            ("title", Text),
+            ("text", Text),
+            ("section", Text),
+            ("tail", Number),
+            ("revision", Number),
+            ("find", Text),
+        ],
+        run: memory::pad,
     },
 ];
 

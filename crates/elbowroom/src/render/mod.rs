@@ -4,14 +4,17 @@
 mod change;
 mod change_notice;
 mod claim;
+mod export;
 mod fact;
 mod item;
 pub(crate) mod moves;
 mod news;
 pub(crate) mod notice;
 mod overlap;
+mod pad;
 pub(crate) mod reply;
 mod report;
+mod stats;
 mod status;
 mod taking;
 pub(crate) mod words;

@@ -97,3 +97,11 @@ pub(super) fn subject(kind: Kind, subject: &str) -> String {
 pub(super) fn worktree(key: &str) -> String {
     if key == "." { "the main worktree".to_owned() } else { format!("worktree {}", name(key)) }
 }
+
+pub(crate) fn size(bytes: u64) -> String {
+    match bytes {
+        0..1000 => count(bytes as usize, "byte"),
+        1000..999_500 => format!("{} KB", (bytes + 500) / 1000),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}

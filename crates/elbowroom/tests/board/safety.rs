@@ -33,7 +33,7 @@ fn bad_input_in_the_shell_names_its_cause_and_writes_nothing() {
         ("item tick q", "is a question"),
         ("item answer e1 yes", "not a question"),
         ("item list --status late", "open, ready"),
-        ("item import missing.md", "missing.md cannot be imported"),
+        ("item import missing.md", "missing.md cannot be used"),
         ("claim e1 --next", "not both"),
         ("claim --resource a --resource b --from 1", "exactly one resource"),
         ("claim --resource a --once", "--from"),

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::{MAX_AFTER, MAX_BODY, MAX_TITLE, at_most, push_new};
 use super::{Brief, Item, ItemKind, ItemStatus, Note, Stored, graph, key};
 use crate::engine::Tx;
+use crate::export::on_line;
 use crate::session::Session;
 use crate::text::{self, digest, quote};
 use crate::{Caller, Engine, Error, Request, Result};
@@ -62,10 +63,6 @@ struct Draft {
     list: Option<String>,
     parent: Option<String>,
     after: Vec<String>,
-}
-
-fn on_line(line: usize) -> impl Fn(Error) -> Error {
-    move |error| Error { message: format!("Line {line}: {} Nothing was imported.", error.message), ..error }
 }
 
 impl Request for ImportItems {
