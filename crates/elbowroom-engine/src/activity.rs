@@ -93,7 +93,7 @@ pub(crate) fn claimed_subject(path: Option<String>, summary: &str) -> Option<(Ki
     }
 }
 
-fn select(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Event>> {
+pub(crate) fn select(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Event>> {
     let mut events = tx.db.all(&format!("SELECT * FROM events WHERE {rest}"), params, |row| {
         Ok(Event {
             id: row.get(0)?,

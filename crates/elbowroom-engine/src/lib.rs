@@ -30,6 +30,7 @@ mod store;
 mod text;
 pub mod time;
 pub mod verdict;
+pub mod view;
 mod workspace;
 
 pub use engine::{Engine, Request};

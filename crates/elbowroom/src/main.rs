@@ -6,6 +6,7 @@ mod hook;
 mod install;
 mod mcp;
 mod render;
+mod web;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

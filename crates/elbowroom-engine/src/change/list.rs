@@ -111,7 +111,7 @@ impl Within {
 }
 
 /// What the change alone does to the file, with everything else in place.
-fn diff_of(tx: &Tx, row: &Row) -> Result<Option<String>> {
+pub(crate) fn diff_of(tx: &Tx, row: &Row) -> Result<Option<String>> {
     let versions = match &row.remains {
         Some(remains) => remains.versions(tx, &row.path)?.map(|(base, before)| {
             (

@@ -7,6 +7,7 @@ mod number;
 mod owners;
 mod record;
 mod release;
+mod revoke;
 mod subject;
 mod take;
 
@@ -19,6 +20,7 @@ pub(crate) use owners::Shortlist;
 pub use owners::{ListOwners, Owners};
 pub(crate) use record::{Glance, Record, range_beneath};
 pub use release::{Release, Released};
+pub use revoke::Revoke;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 pub(crate) use subject::Subject;

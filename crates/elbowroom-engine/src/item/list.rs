@@ -102,7 +102,7 @@ impl<'a> Query<'a> {
     }
 
     /// Those of `keys` that it chooses, in turn.
-    fn among(&self, tx: &Tx, keys: &HashSet<String>) -> Result<Vec<String>> {
+    pub(super) fn among(&self, tx: &Tx, keys: &HashSet<String>) -> Result<Vec<String>> {
         let sql = format!("SELECT priority, id, key FROM items WHERE key = ?4 AND {}", self.condition);
         let ((agent, name, list), mut found) = (self.params(), Vec::<(i64, i64, String)>::new());
         for key in keys {
@@ -113,7 +113,7 @@ impl<'a> Query<'a> {
     }
 
     /// The keys that hold all the words. It is a scan, because a full-text index's tables would cost every hook.
-    fn search(&self, tx: &Tx, text: &str) -> Result<Vec<String>> {
+    pub(super) fn search(&self, tx: &Tx, text: &str) -> Result<Vec<String>> {
         let text = text::line("search", text)?.to_lowercase();
         let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_matches(['"', '*'])).collect();
         let sql = format!("SELECT key, item, body, notes FROM items WHERE {} ORDER BY priority, id", self.condition);

@@ -2,6 +2,7 @@
 
 mod add;
 mod checkout;
+mod columns;
 mod fields;
 mod graph;
 mod import;
@@ -16,6 +17,8 @@ mod update;
 
 pub use add::AddItem;
 pub(crate) use checkout::look_around;
+pub use columns::Columns;
+pub(crate) use columns::columns;
 pub use fields::Fields;
 pub use import::{ImportItems, Imported, MAX_PLAN_BYTES, Remark};
 pub(crate) use key::is_key;

@@ -48,6 +48,11 @@ impl Store {
         std::fs::File::open(&log).and_then(|log| log.sync_data()).map_err(|error| Error::io(&log, &error))
     }
 
+    /// Differs from the last answer whenever another connection has written since. It reads no table.
+    pub(crate) fn pulse(&self) -> Result<i64> {
+        Ok(self.connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
+    }
+
     /// Keeps the log short. Every write stands whether or not this works, and the next caller tries again.
     pub(crate) fn upkeep(&self) {
         let has_written = self.connection.total_changes() > 0;

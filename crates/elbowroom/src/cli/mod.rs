@@ -2,6 +2,7 @@
 
 mod activity;
 mod adopt;
+mod board;
 mod changes;
 mod check;
 mod claim;
@@ -35,6 +36,7 @@ mod status;
 mod subjects;
 mod undo;
 mod usage;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -72,6 +74,8 @@ struct Globals {
 #[derive(Subcommand)]
 enum Command {
     Status(status::Args),
+    Watch(watch::Args),
+    Board(board::Args),
     Intent(intent::Args),
     Claim(claim::Args),
     #[command(visible_alias = "unclaim")]
@@ -123,6 +127,8 @@ impl Command {
     fn run(self, context: &Context) -> Result<Exit> {
         match self {
             Self::Status(args) => args.run(context),
+            Self::Watch(args) => args.run(context),
+            Self::Board(args) => args.run(context),
             Self::Intent(args) => args.run(context),
             Self::Claim(args) => args.run(context),
             Self::Release(args) => args.run(context),

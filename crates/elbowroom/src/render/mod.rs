@@ -17,6 +17,7 @@ mod report;
 mod stats;
 mod status;
 mod taking;
+pub(crate) mod watch;
 pub(crate) mod words;
 
 use elbowroom_engine::Time;

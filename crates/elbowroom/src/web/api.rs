@@ -1,0 +1,122 @@
+//! The requests that the page may make. Bodies and replies are the engine's own, as JSON.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{DefaultBodyLimit, Path, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use elbowroom_engine::activity::ListActivity;
+use elbowroom_engine::change::{ListChanges, Restore};
+use elbowroom_engine::claim::Revoke;
+use elbowroom_engine::item::{AddItem, HUMAN, ShowItem, UpdateItem};
+use elbowroom_engine::message::SendMessage;
+use elbowroom_engine::news::TakeNews;
+use elbowroom_engine::pad::{CreatePad, ListPads, MovePad, PadHistory, ReadPad, WritePad};
+use elbowroom_engine::view::{GetDiffs, GetMap, GetPicture};
+use elbowroom_engine::{Caller, Code, Engine, Error, Request, Result};
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::{Site, trouble};
+use crate::environment;
+use crate::render::watch::Sight;
+
+/// Room for the largest pad, with every byte escaped.
+pub(super) const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(8 << 20);
+
+#[derive(Deserialize)]
+pub(super) struct Envelope {
+    request: Box<RawValue>,
+    /// The key of the worktree to act in. If there is none or it has gone, the board's own.
+    worktree: Option<String>,
+}
+
+type Handler = fn(&Engine, &str) -> Result<String>;
+
+fn handler(name: &str) -> Option<Handler> {
+    Some(match name {
+        "picture" => picture,
+        "map" => run::<GetMap>,
+        "diffs" => run::<GetDiffs>,
+        "scan" => scan,
+        "activity" => run::<ListActivity>,
+        "item" => run::<ShowItem>,
+        "add" => run::<AddItem>,
+        "update" => run::<UpdateItem>,
+        "message" => run::<SendMessage>,
+        "news" => run::<TakeNews>,
+        "revoke" => run::<Revoke>,
+        "restore" => run::<Restore>,
+        "pads" => run::<ListPads>,
+        "pad" => run::<ReadPad>,
+        "pad-history" => run::<PadHistory>,
+        "pad-create" => run::<CreatePad>,
+        "pad-write" => run::<WritePad>,
+        "pad-move" => run::<MovePad>,
+        _ => return None,
+    })
+}
+
+/// Whichever terminal the board was started in, it is a person who uses the page.
+fn reply<R: Request>(engine: &Engine, body: &str) -> Result<R::Reply> {
+    let request: R =
+        serde_json::from_str(body).map_err(|error| Error::bad_input(format!("The request is malformed: {error}.")))?;
+    engine.run(&Caller::named(HUMAN), request)
+}
+
+fn run<R: Request>(engine: &Engine, body: &str) -> Result<String> {
+    serde_json::to_string(&reply::<R>(engine, body)?).map_err(trouble)
+}
+
+fn picture(engine: &Engine, body: &str) -> Result<String> {
+    serde_json::to_string(&Sight::new(engine, reply::<GetPicture>(engine, body)?)).map_err(trouble)
+}
+
+/// Picks up what no hook has seen, such as a person's edits and commits.
+fn scan(engine: &Engine, _: &str) -> Result<String> {
+    engine.run(&Caller::default(), ListChanges { lost: true, ..ListChanges::default() }).map(|_| "null".to_owned())
+}
+
+pub(super) async fn answer(
+    State(site): State<Arc<Site>>,
+    Path((_, name)): Path<(String, String)>,
+    Json(envelope): Json<Envelope>,
+) -> Response {
+    let Some(handler) = handler(&name) else { return StatusCode::NOT_FOUND.into_response() };
+    let work = move || handler(&site.engine(envelope.worktree.as_deref())?, envelope.request.get());
+    match tokio::task::spawn_blocking(work).await.map_err(trouble).flatten() {
+        Ok(reply) => ([(header::CONTENT_TYPE, "application/json")], reply).into_response(),
+        Err(error) => (status(error.code), Json(json!({ "error": error }))).into_response(),
+    }
+}
+
+fn status(code: Code) -> StatusCode {
+    match code {
+        Code::Revision => StatusCode::CONFLICT,
+        Code::BadInput | Code::UnknownItem | Code::NoIdentity | Code::NoRepository => StatusCode::BAD_REQUEST,
+        _ => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Seen {
+    request: Option<u64>,
+}
+
+/// Answers with the current edition, as soon as that is not the one that the page has seen.
+pub(super) async fn wait(State(site): State<Arc<Site>>, Json(seen): Json<Seen>) -> Json<Option<u64>> {
+    let mut edition = site.edition.clone();
+    Json(edition.wait_for(|edition| Some(*edition) != seen.request).await.ok().as_deref().copied())
+}
+
+impl Site {
+    /// Opening the store costs less than a millisecond, so each request has its own and none waits for another.
+    /// It stands at the worktree's root, since the page's paths are repo-relative.
+    fn engine(&self, worktree: Option<&str>) -> Result<Engine> {
+        let worktree = worktree.and_then(|key| self.workspace.worktree_by_key(key));
+        let dir = worktree.as_ref().or(self.workspace.worktree.as_ref()).map_or(&self.workspace.cwd, |it| &it.root);
+        Ok(Engine::new(environment::workspace(dir)?, self.clock.clone()))
+    }
+}
