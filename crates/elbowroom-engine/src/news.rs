@@ -64,6 +64,8 @@ pub struct TakeNews {
     pub eager: bool,
     /// What is over the limit keeps waiting.
     pub limit: Option<usize>,
+    /// Whether the reply may go to a program. What hooks can deliver is then left to them.
+    pub may_go_unread: bool,
 }
 
 impl Request for TakeNews {
@@ -78,10 +80,41 @@ impl Request for TakeNews {
         })?;
         let Some(me) = reader else { return Ok(Vec::new()) };
         engine.write(|tx| {
-            let mut news = notice::take(tx, &me, self.limit.unwrap_or(usize::MAX))?;
+            let is_for_hooks = self.may_go_unread && has_hooks(tx, caller, &me)?;
+            let mut news = notice::take(tx, &me, if is_for_hooks { 0 } else { self.limit.unwrap_or(usize::MAX) })?;
             news.extend(routine(tx, &me, self.eager)?);
             Ok(news)
         })
+    }
+}
+
+/// Whether the session has hooks, or is a run whose client has.
+fn has_hooks(tx: &Tx, caller: &Caller, me: &Identity) -> Result<bool> {
+    for id in caller.conversations.iter().map(|conversation| &conversation.id).chain([&me.id]) {
+        let hears = |session: &Session| session.id == me.id || session.identity().run() == Some(&me.id);
+        if Session::load(tx, id)?.is_some_and(|session| session.hooked && hears(&session)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Reads the messages that wait for a run. They keep waiting, for a client that it starts, unless `take` is set.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunMessages {
+    pub take: bool,
+}
+
+impl Request for RunMessages {
+    type Reply = Vec<Notice>;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Vec<Notice>> {
+        let mut news = match self.take {
+            true => engine.write(|tx| notice::take(tx, &caller.identify(tx)?, usize::MAX)),
+            false => engine.read(|tx| notice::peek(tx, &caller.identify(tx)?)),
+        }?;
+        news.retain(|notice| matches!(notice, Notice::Message(_)));
+        Ok(news)
     }
 }
 
@@ -105,7 +138,7 @@ impl Request for ReadNews {
         if self.joins && known.is_none_or(|me| me.is_due_a_beat(engine.now())) {
             engine.write_as(caller, |_, _| Ok(()))?;
         }
-        let news = match (TakeNews { eager: true, limit: None }).apply(engine, caller) {
+        let news = match (TakeNews { eager: true, limit: None, may_go_unread: false }).apply(engine, caller) {
             // A sandbox can still read what waits, though it will then be told again.
             Err(error) if error.code == Code::StoreReadOnly => {
                 engine.read(|tx| notice::peek(tx, &caller.identify(tx)?))

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::claim::{Kind, Lapse};
 use crate::engine::Tx;
-use crate::item::{ItemNotice, Outcome};
-use crate::message::{self, Message};
+use crate::item::{HUMAN, ItemNotice, Outcome};
+use crate::message::{self, Address, Message};
 use crate::news::Digest;
 use crate::overlap::Overlap;
 use crate::session::{Identity, Who};
@@ -145,7 +145,7 @@ pub(crate) fn take(tx: &Tx, me: &Identity, limit: usize) -> Result<Vec<Notice>> 
     taken.collect()
 }
 
-/// Hands back the notices that did not fit in a reply, for the caller's next one.
+/// Hands back the notices that a reply could not deliver, for the caller's next one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Postpone {
     pub notices: Vec<Notice>,
@@ -163,6 +163,9 @@ impl Request for Postpone {
                 }
                 match notice {
                     Notice::Change(change) => crate::change::news::postpone(tx, &me.id, change),
+                    Notice::Message(Message { to: Address::Human, .. }) => {
+                        queue(tx, &Mailbox::Agent(HUMAN).name(), notice)
+                    }
                     _ => queue(tx, &me.id, notice),
                 }
             })

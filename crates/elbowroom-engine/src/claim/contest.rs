@@ -3,7 +3,7 @@
 use super::ending::take_away;
 use super::{Kind, Lifetime, Record, Subject, Taken};
 use crate::engine::Tx;
-use crate::session::{Session, Viewer};
+use crate::session::{Session, Viewer, is_run};
 use crate::workspace::Scope;
 use crate::{Result, activity};
 
@@ -33,11 +33,14 @@ pub(super) fn contest(
     let (mut own, mut displaced) = (None, Vec::new());
     for record in Record::on(tx, &new.subject)? {
         let claim = record.judge(tx)?;
+        // A run works beside the session that started it.
+        let is_other_run = claim.kind.is_exclusive() && is_run(&record.session) && !viewer.is_within(&record.session);
+        let is_rival = || Ok::<_, crate::Error>(is_other_run || viewer.is_peer(tx, &record.session)?);
         if viewer.is(&record.session) {
             own = Some((record, claim.live));
-        } else if !claim.live || (steal && viewer.is_peer(tx, &record.session)?) {
+        } else if !claim.live || (steal && is_rival()?) {
             displaced.push((record, claim));
-        } else if claim.kind.is_exclusive() && viewer.is_peer(tx, &record.session)? {
+        } else if claim.kind.is_exclusive() && is_rival()? {
             taken.held_by_others.push(claim);
             return Ok(());
         }

@@ -98,7 +98,7 @@ impl Request for Take {
                 claimed_at: Some(tx.now),
                 process: process.clone(),
             };
-            self.take(tx, me, subjects.clone(), record)
+            self.take(tx, me, me.viewer(tx)?.inside_run_of(tx, caller)?, subjects.clone(), record)
         })?;
         taken.items.iter_mut().for_each(|assignment| item::look_around(engine, assignment));
         Ok(taken)
@@ -127,10 +127,11 @@ impl Take {
         &self,
         tx: &Tx,
         me: &Session,
+        viewer: Viewer,
         mut subjects: Vec<(Subject, Option<Scope>)>,
         record: impl Fn(Subject) -> Record,
     ) -> Result<Taken> {
-        let (viewer, mut taken, mut scopes) = (me.viewer(tx)?, Taken::default(), Vec::new());
+        let (mut taken, mut scopes) = (Taken::default(), Vec::new());
         if let Some(next) = &self.next {
             let (picked, has_written) = item::pick(tx, me, &viewer, next)?;
             let Some(stored) = picked else {

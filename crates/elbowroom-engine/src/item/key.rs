@@ -2,6 +2,7 @@
 
 use super::{HUMAN, Item, Stored};
 use crate::engine::Tx;
+use crate::session::AGENTS;
 use crate::text::{made_up_key, quote};
 use crate::{Error, Result};
 
@@ -16,7 +17,7 @@ pub(crate) fn is_key(text: &str) -> bool {
 
 pub(super) fn checked(text: &str) -> Result<&str> {
     match text.trim() {
-        key if [HUMAN, "all"].contains(&&*key.to_lowercase()) => {
+        key if [HUMAN, "all"].iter().chain(&AGENTS).any(|name| name.eq_ignore_ascii_case(key)) => {
             Err(Error::bad_input(format!("{} cannot be a key, since it names a recipient.", quote(key))))
         }
         key if is_key(key) => Ok(key),

@@ -1,8 +1,10 @@
 //! The board: tasks with one holder, and questions and requests for the human.
 
 mod add;
+mod aftermath;
 mod checkout;
 mod columns;
+mod conclude;
 mod fields;
 mod graph;
 mod import;
@@ -16,9 +18,11 @@ mod taking;
 mod update;
 
 pub use add::AddItem;
+pub use aftermath::Overruled;
 pub(crate) use checkout::look_around;
 pub use columns::Columns;
 pub(crate) use columns::columns;
+pub use conclude::Conclude;
 pub use fields::Fields;
 pub use import::{ImportItems, Imported, MAX_PLAN_BYTES, Remark};
 pub(crate) use key::is_key;
@@ -93,6 +97,9 @@ pub struct Item {
     pub paths: Vec<String>,
     /// Failed attempts since it was last opened.
     pub attempts: u32,
+    /// How often a run has ended with it blocked or handed on, since it was last opened.
+    #[serde(default)]
+    pub times_put_off: u32,
     pub answer: Option<String>,
     /// HEAD where it was ticked.
     pub commit: Option<String>,

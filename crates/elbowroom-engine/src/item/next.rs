@@ -118,8 +118,11 @@ pub(crate) fn idle(tx: &Tx, me: &Session, viewer: &Viewer, next: &Next) -> Resul
         (_, true) => Outlook::Stuck,
     };
     if outlook == Outlook::Stuck {
-        let roots = format!("lane IN ('free', 'human', 'parked') ORDER BY priority, id LIMIT {NAMED}");
-        let roots = Stored::select(tx, &roots, [])?.into_iter();
+        // What holds a list up may lie outside it, and is then named by the item that waits on it.
+        let lanes = if list.is_some() { "TRUE" } else { "lane <> 'blocked'" };
+        let roots =
+            format!("{} AND {lanes} ORDER BY lane = 'blocked', priority, id LIMIT {NAMED}", unfinished.condition);
+        let roots = Stored::select(tx, &roots, unfinished.params())?.into_iter();
         on = roots.map(|stored| stored.entry(tx, Some(&me))).collect::<Result<_>>()?;
     }
     on.truncate(NAMED);

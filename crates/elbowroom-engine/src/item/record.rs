@@ -69,6 +69,7 @@ impl Item {
             after: Vec::new(),
             paths: Vec::new(),
             attempts: 0,
+            times_put_off: 0,
             answer: None,
             commit: None,
             askers: Vec::new(),

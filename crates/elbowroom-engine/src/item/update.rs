@@ -3,15 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::fields::push_new;
-use super::{Brief, Entry, Fields, Item, ItemKind, ItemStatus, Stored, checkout, graph, taking};
+use super::{Brief, Entry, Fields, Item, ItemKind, ItemStatus, Overruled, Stored, aftermath, checkout, graph, taking};
 use crate::claim::Record;
 use crate::engine::Tx;
 use crate::notice::{self, Notice};
-use crate::session::Session;
+use crate::session::{Session, State};
 use crate::{Caller, Engine, Error, Request, Result, text};
 
 /// An item is parked for the human at this many failed attempts.
 pub const MAX_ATTEMPTS: u32 = 3;
+/// And once it has been put off this often, so that a worker which always finds more to do first comes to an end.
+const MAX_PUT_OFF: u32 = 5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct UpdateItem {
@@ -30,6 +32,8 @@ pub enum Step {
     Edit(Fields),
     Tick,
     Fail,
+    /// Gives it up with no failure, since something or somebody else has to go first.
+    PutOff,
     Reopen,
     Archive,
     Assume(String),
@@ -46,6 +50,8 @@ pub enum Outcome {
     Ticked,
     #[strum(serialize = "fail")]
     Failed,
+    #[strum(serialize = "release")]
+    PutOff,
     #[strum(serialize = "park")]
     Parked,
     #[strum(serialize = "reopen")]
@@ -71,6 +77,11 @@ pub struct Updated {
     pub unblocked: Vec<Brief>,
     /// The names of the sessions that will hear of it.
     pub told: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<Overruled>,
+    /// The unfinished parts of an epic that has been closed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_open: Vec<Brief>,
 }
 
 /// What another session did to an item that this one holds, or waits to hear about.
@@ -122,8 +133,9 @@ impl Request for UpdateItem {
     }
 }
 
-fn untouched(tx: &Tx, me: &Session, stored: Stored, outcome: Outcome) -> Result<Updated> {
-    Ok(Updated { entry: stored.entry(tx, Some(&me.identity()))?, outcome, unblocked: Vec::new(), told: Vec::new() })
+pub(super) fn untouched(tx: &Tx, me: &Session, stored: Stored, outcome: Outcome) -> Result<Updated> {
+    let (unblocked, told, overruled, left_open) = Default::default();
+    Ok(Updated { entry: stored.entry(tx, Some(&me.identity()))?, outcome, unblocked, told, overruled, left_open })
 }
 
 pub(super) fn perform(tx: &Tx, me: &Session, before: Stored, step: &Step, note: Option<&str>) -> Result<Updated> {
@@ -170,7 +182,9 @@ pub(super) fn perform(tx: &Tx, me: &Session, before: Stored, step: &Step, note: 
         }
     }
     let unblocked = graph::settle_around(tx, &me.id, Some(&before), &stored)?.iter().map(Item::brief).collect();
-    Ok(Updated { unblocked, told, ..untouched(tx, me, stored, outcome)? })
+    let overruled = aftermath::overruled(tx, &before.item, &stored.item)?;
+    let left_open = aftermath::left_open(tx, &stored.item)?;
+    Ok(Updated { unblocked, told, overruled, left_open, ..untouched(tx, me, stored, outcome)? })
 }
 
 /// Tells the holder, whoever asked, and of an answer also those at work on what waited for it.
@@ -192,7 +206,8 @@ fn tell(tx: &Tx, me: &Session, item: &Item, notice: ItemNotice) -> Result<Vec<St
     for id in sessions.iter().filter(|id| !(viewer.is(id) || held_by.contains(id) && viewer.is_within(id))) {
         if let Some(session) = Session::load(tx, id)? {
             notice::queue(tx, id, &Notice::Item(ItemNotice { was_held: held_by.contains(id), ..notice.clone() }))?;
-            told.push(session.name.clone());
+            // One that has ended hears only if it is resumed.
+            told.extend((session.state != State::Ended).then(|| session.name.clone()));
         }
     }
     Ok(told)
@@ -223,8 +238,15 @@ impl Step {
                     _ => (item.status, Outcome::Failed),
                 }
             }
+            Self::PutOff => {
+                item.times_put_off += 1;
+                match item.times_put_off {
+                    MAX_PUT_OFF.. => (ItemStatus::Parked, Outcome::Parked),
+                    _ => (item.status, Outcome::PutOff),
+                }
+            }
             Self::Reopen => {
-                (item.attempts, item.answer, item.commit) = (0, None, None);
+                (item.attempts, item.times_put_off, item.answer, item.commit) = (0, 0, None, None);
                 (ItemStatus::Open, Outcome::Reopened)
             }
             Self::Assume(answer) => {

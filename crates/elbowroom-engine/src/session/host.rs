@@ -116,7 +116,7 @@ impl Session {
     }
 }
 
-pub(super) fn is_run(id: &str) -> bool {
+pub(crate) fn is_run(id: &str) -> bool {
     id.strip_prefix(RUN).is_some_and(|rest| rest.starts_with(':'))
 }
 

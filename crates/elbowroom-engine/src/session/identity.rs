@@ -292,6 +292,15 @@ impl Viewer {
         self.is(id) || self.ancestors.iter().any(|ancestor| ancestor == id)
     }
 
+    /// A call from inside one of this session's runs shares in what that run holds, under whichever name it is made.
+    pub(crate) fn inside_run_of(mut self, tx: &Tx, caller: &Caller) -> Result<Self> {
+        let line = Session::ancestors(tx, caller.inherited.as_deref())?;
+        if let Some(own) = line.iter().position(|id| self.is(id)) {
+            self.ancestors.extend_from_slice(&line[..own]);
+        }
+        Ok(self)
+    }
+
     /// Whether the session `id` can conflict with this one: anyone but itself, its ancestors and its descendants.
     pub(crate) fn is_peer(&self, tx: &Tx, id: &str) -> Result<bool> {
         if self.is_within(id) {

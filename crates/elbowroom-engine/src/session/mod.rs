@@ -8,8 +8,8 @@ pub(crate) mod shell_record;
 
 use std::rc::Rc;
 
-pub(crate) use host::McpCall;
 pub use host::{Arrive, Arrived, Host, Role};
+pub(crate) use host::{McpCall, is_run};
 pub(crate) use identity::{AGENTS, Identity, Viewer};
 pub use identity::{Caller, Conversation};
 pub(crate) use lifecycle::{Beat, HookBeat};

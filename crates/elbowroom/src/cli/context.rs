@@ -1,11 +1,11 @@
 //! What every command needs: the engine, the caller, and a way to report.
 
 use std::cell::OnceCell;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use elbowroom_engine::news::TakeNews;
-use elbowroom_engine::notice::Notice;
+use elbowroom_engine::notice::{Notice, Postpone};
 use elbowroom_engine::{Caller, Clock, Code, Engine, Error, Request, Result};
 use serde::Serialize;
 
@@ -80,18 +80,34 @@ impl Context {
 
     /// Prints a reply as JSON, or in the words that `render` gives it.
     pub(super) fn report<T: Serialize>(&self, reply: &T, render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
-        self.print(reply, &[], render)
+        print(self.compose(reply, &[], render)?)
     }
 
     /// Like [`Context::report`], adding what waits for the caller. A session without hooks hears it no other way.
     pub(super) fn report_with_news<T: Serialize>(&self, reply: &T, render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
+        let may_go_unread = self.json || !std::io::stdout().is_terminal();
         // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
-        self.print(reply, &self.run(TakeNews { eager: false, limit: self.limit() }).unwrap_or_default(), render)
+        let news = self.run(TakeNews { eager: false, limit: self.limit(), may_go_unread }).unwrap_or_default();
+        self.deliver(&self.compose(reply, &news, render)?, news)
     }
 
-    fn print<T: Serialize>(&self, reply: &T, news: &[Notice], render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
+    pub(super) fn compose<T: Serialize>(
+        &self,
+        reply: &T,
+        news: &[Notice],
+        render: impl FnOnce(&mut Page, &T),
+    ) -> Result<String> {
         let whole = WithNews { reply, news };
-        print(if self.json { json_line(&whole)? } else { whole.words(Page::new((self.clock)(), self.full), render) })
+        if self.json { json_line(&whole) } else { Ok(whole.words(Page::new((self.clock)(), self.full), render)) }
+    }
+
+    /// Prints a text that tells these notices, and hands them back if it cannot be written.
+    pub(super) fn deliver(&self, text: &str, notices: Vec<Notice>) -> Result<Exit> {
+        let written = std::io::stdout().write_all(text.as_bytes());
+        if written.is_err() && !notices.is_empty() {
+            self.run(Postpone { notices })?;
+        }
+        exit_after(written)
     }
 
     /// Says something on standard error, when standard output belongs to a command that is being run.
@@ -103,7 +119,11 @@ impl Context {
 }
 
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Exit> {
-    match std::io::stdout().write_all(text.as_ref()) {
+    exit_after(std::io::stdout().write_all(text.as_ref()))
+}
+
+fn exit_after(written: std::io::Result<()>) -> Result<Exit> {
+    match written {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::new(Code::Io, format!("The reply could not be written: {error}.")))
         }

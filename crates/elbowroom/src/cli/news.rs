@@ -24,7 +24,7 @@ impl Args {
             std::thread::sleep(pause);
             news = context.run(ReadNews { joins: true })?;
         }
-        context.report(&news, Page::news)?;
+        context.deliver(&context.compose(&news, &[], Page::news)?, news.news.clone())?;
         Ok(Exit::contended_if(self.wait.is_some() && news.news.is_empty()))
     }
 }

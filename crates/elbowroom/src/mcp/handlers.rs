@@ -33,7 +33,9 @@ pub(super) fn claim(call: &Call, given: &Arguments) -> Result<CallToolResult> {
         repo: given.flag("repo"),
     };
     let (steal, next) = (given.flag("force"), given.flag("next").then(|| Next { list: given.text("list") }));
-    if given.flag("release") && next.is_none() && !(steal && subjects.is_empty()) {
+    // An empty list names nothing, which is not the same as everything.
+    let may_mean_all = !steal && !["key", "paths", "file", "resource"].iter().any(|name| given.has(name));
+    if given.flag("release") && next.is_none() && (may_mean_all || !subjects.is_empty()) {
         let released = call.run(Release { subjects: (!subjects.is_empty()).then_some(subjects), steal })?;
         return call.reply_or_refuse(!released.held_by_others.is_empty(), &released, Page::released);
     }

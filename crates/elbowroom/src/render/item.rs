@@ -1,8 +1,8 @@
 //! Replies about the board's items.
 
 use elbowroom_engine::item::{
-    Brief, Details, Entry, HUMAN, Imported, Item, ItemKind, ItemStatus, Items, MAX_ATTEMPTS, Outcome, Overview, Remark,
-    Updated,
+    Brief, Details, Entry, HUMAN, Imported, Item, ItemKind, ItemStatus, Items, MAX_ATTEMPTS, Outcome, Overruled,
+    Overview, Remark, Updated,
 };
 
 use super::Page;
@@ -38,6 +38,9 @@ impl Page {
             (ItemStatus::Assumed, ..) => "question, with an answer assumed".to_owned(),
             (ItemStatus::Parked, ..) if item.attempts > 0 => {
                 format!("parked after {}", count(item.attempts as usize, "failure"))
+            }
+            (ItemStatus::Parked, ..) if item.times_put_off > 0 => {
+                format!("parked after being put off {}", count(item.times_put_off as usize, "time"))
             }
             (ItemStatus::Open, ..) if !waits_on.is_empty() => format!("waits on {}", keys(waits_on)),
             (ItemStatus::Open, _, Some(HUMAN)) => format!("{} for the human", item.kind.as_ref()),
@@ -98,7 +101,7 @@ impl Page {
         }
     }
 
-    pub(crate) fn updated(&mut self, Updated { entry, outcome, unblocked, told }: &Updated) {
+    pub(crate) fn updated(&mut self, Updated { entry, outcome, unblocked, told, overruled, left_open }: &Updated) {
         let (item, it, standing) = (&entry.item, mention(&entry.item.brief()), self.standing(entry));
         self.line(match outcome {
             Outcome::Edited => format!("{it} is now at revision {}: {standing}.", item.revision),
@@ -106,6 +109,7 @@ impl Page {
             Outcome::Failed => {
                 format!("Failure {} of {MAX_ATTEMPTS} is recorded for {it}, and nobody holds it.", item.attempts)
             }
+            Outcome::PutOff => format!("Released {it} unfinished: {standing}."),
             Outcome::Parked => format!("{it} is {standing}, for the human to look at."),
             Outcome::Reopened => format!("Reopened {it}: {standing}."),
             Outcome::Archived => format!("Archived {it}."),
@@ -117,6 +121,20 @@ impl Page {
                 self.spell(Move::Show(&item.key))
             ),
         });
+        if let Some(Overruled { assumed, built_on_it }) = overruled {
+            self.line(format!("That overrules the assumption {}.", quoted(assumed)));
+            self.list(built_on_it, |page, item| {
+                format!(
+                    "{} was finished on it. To have it redone: {}",
+                    mention(item),
+                    page.spell(Move::Reopen(&item.key))
+                )
+            });
+        }
+        if !left_open.is_empty() {
+            let parts = some_of(left_open, 5, mention);
+            self.line(format!("Its unfinished parts stay on offer unless you archive them too: {parts}."));
+        }
         if !unblocked.is_empty() {
             self.line(format!("No longer waiting: {}.", some_of(unblocked, 5, mention)));
         }
@@ -134,10 +152,14 @@ impl Page {
                 format!("Line {line} is ticked, but stays open on the board until {}.", page.spell(Move::Tick(key)))
             }
             Remark::Parked { line, key } => {
-                format!("Line {line}: {} is neither open nor closed, so it is parked.", name(key))
+                format!("Line {line}: {} is not to be worked on yet, so it is parked.", name(key))
             }
             Remark::LinkLeftOut { line, key, to } => {
-                format!("Line {line}: {} refers to {}, which is nowhere. That link is left out.", name(key), name(to))
+                format!(
+                    "Line {line}: {} refers to {}, which is nowhere. That link is made if a later import brings it.",
+                    name(key),
+                    name(to)
+                )
             }
         });
     }

@@ -70,10 +70,11 @@ impl Page {
 
     pub(super) fn item_notice(&mut self, ItemNotice { item, outcome, by, text, earlier, was_held }: &ItemNotice) {
         let (verb, next) = match outcome {
-            Outcome::Ticked | Outcome::Archived | Outcome::Failed | Outcome::Parked => {
+            Outcome::Ticked | Outcome::Archived | Outcome::Failed | Outcome::PutOff | Outcome::Parked => {
                 let verb = match outcome {
                     Outcome::Ticked => "ticked",
                     Outcome::Archived => "archived",
+                    Outcome::PutOff => "put off",
                     _ => "recorded a failure of",
                 };
                 (verb, if *was_held { " Your claim on it has ended.".to_owned() } else { String::new() })

@@ -50,13 +50,13 @@ fn imported(plan: &str) -> String {
 fn a_checklist_reads_alike_however_it_is_written() {
     let clean = imported(PLAN);
     assert_snapshot!(clean, @r#"
-    "B-tcjh" "open" false "Café API" null "Rotate tokens" "Keep the old ones for a day."
-    "B-tktz" "done" false "Café API" "B-tcjh" "Write the schema" ""
-    "B-bqzn" "open" true "Café API" "B-tcjh" "Write tests" "- not a task"
-    "B-dgxk" "open" false "Café API" null "Add logging" ""
-    "B-pxrr" "open" true "Café API" "B-dgxk" "Write tests" ""
-    "B-fpjb" "done" false "Docs" null "Write tests" ""
-    "B-cxtv" "done" false "Docs" null "Write tests" ""
+    "B-nrjt" "open" false "Café API" null "Rotate tokens" "Keep the old ones for a day."
+    "B-qvcj" "done" false "Café API" "B-nrjt" "Write the schema" ""
+    "B-mzpc" "open" true "Café API" "B-nrjt" "Write tests" "- not a task"
+    "B-kbwz" "open" false "Café API" null "Add logging" ""
+    "B-cvng" "open" true "Café API" "B-kbwz" "Write tests" ""
+    "B-fwbm" "done" false "Docs" null "Write tests" ""
+    "B-mmxb" "done" false "Docs" null "Write tests" ""
     "#);
     for plan in [
         format!("\u{feff}{}", PLAN.replace('\n', "\r\n")),
@@ -126,7 +126,7 @@ fn beads_keep_their_keys_and_links() {
     import(&lab, &plan)
         .exits(0)
         .says("Line 4: bd-3 refers to bd-0, which is nowhere")
-        .says("bd-4 is neither open nor closed");
+        .says("bd-4 is not to be worked on yet");
     import(&lab, &plan).exits(0).says("Imported 0 new items; 6 already");
     assert_snapshot!(lab.elbow("item list --status all").out + &lab.elbow("item show bd-5").out, @r#"
       bd-1.1  P1  ready            "Work"
@@ -173,4 +173,42 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
     lab.run("A", "item add Mine --key b").exits(0);
     import(&lab, good + &bead("b", "open", &[])).exits(2).says("Line 2: Another item has the key `b`");
     assert_eq!(keys(&lab, ""), "b");
+}
+
+#[test]
+fn an_unclosed_block_ends_with_its_task_or_is_named() {
+    for opening in ["```sh", "~~~", "<!--"] {
+        let lab = Lab::new();
+        import(&lab, format!("- [ ] one\n{opening}\nmake\n- [ ] two")).exits(2).says("Line 2: ").says("never closed");
+        import(&lab, format!("- [ ] one\n  {opening}\n\n  make\n- [ ] two")).exits(0).says("2 new items");
+    }
+}
+
+#[test]
+fn a_title_under_other_outer_headings_is_another_item() {
+    let lab = Lab::new();
+    for (outer, said) in [("Auth", "1 new item"), ("Billing", "1 new item"), ("Auth", "0 new items")] {
+        import(&lab, format!("# {outer}\n## Tests\n- [ ] Write them")).exits(0).says(said);
+    }
+}
+
+#[test]
+fn beads_that_are_deferred_or_templates_are_not_on_offer() {
+    let lab = Lab::new();
+    let plan = [
+        json!({ "id": "later", "title": "t", "defer_until": "2999-01-01T00:00:00-08:00" }),
+        json!({ "id": "due", "title": "t", "defer_until": "2001-01-01T00:00:00Z" }),
+        json!({ "id": "form", "title": "t", "is_template": true }),
+    ];
+    import(&lab, plan.map(|bead| bead.to_string()).join("\n")).exits(0);
+    assert_eq!([keys(&lab, "--status ready"), keys(&lab, "--status parked")], ["due", "later form"]);
+}
+
+#[test]
+fn a_link_is_made_when_a_later_import_brings_its_other_end() {
+    let lab = Lab::new();
+    import(&lab, bead("a", "open", &[("blocks", "b"), ("parent-child", "epic")])).exits(0);
+    import(&lab, bead("b", "open", &[]) + &bead("epic", "open", &[("blocks", "a")])).exits(0);
+    assert!(item(&lab, "a")["after"] == json!(["b"]) && item(&lab, "a")["parent"] == "epic");
+    assert_eq!(keys(&lab, "--status ready"), "b");
 }

@@ -257,3 +257,11 @@ fn a_takeover_shows_where_the_former_holder_worked_and_what_it_left() {
     lab.run("C", "run e2 -- sh -c 'echo half > b; exit 1'").exits(1);
     lab.run("B", "claim e2").exits(0).says("in the main worktree. Uncommitted there: b.");
 }
+
+#[test]
+fn closing_an_epic_names_its_unfinished_parts() {
+    for verb in ["archive", "tick"] {
+        let lab = board(&["epic", "part --parent epic", "bit --parent part"]);
+        lab.run("A", &format!("item {verb} epic")).exits(0).says("stay on offer").says("Do part").says("Do bit");
+    }
+}

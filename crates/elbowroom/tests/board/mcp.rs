@@ -176,3 +176,11 @@ fn lost_work_can_be_found_read_and_restored_but_only_in_the_worktree() {
     call_as(&a, &mut server, "restore", json!({ "lost": true })).exits(0);
     assert!(lab.read("a").contains("by A"));
 }
+
+#[test]
+fn releasing_an_empty_list_releases_nothing() {
+    let lab = Lab::new();
+    lab.run("A", "claim --resource db").exits(0);
+    lab.mcp_as("A").call("claim", json!({ "paths": [], "release": true })).says("No subject was given");
+    assert_eq!(lab.claims(), ["resource db A"]);
+}

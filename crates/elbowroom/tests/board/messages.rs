@@ -191,3 +191,46 @@ fn unread_messages_follow_clear_adoption_and_the_end_of_a_subagent() {
     let adopted = lab.run("C", "adopt new").exits(0).out + &lab.run("C", "news").out;
     assert_eq!(adopted.matches("before the adoption").count(), 1);
 }
+
+#[test]
+fn a_session_with_hooks_loses_no_message_to_a_pipe() {
+    let lab = Lab::new();
+    let a = lab.claude("A");
+    a.event("SessionStart");
+    for script in ["elbow item add t --json", "elbow item add t | tail -n 1"] {
+        lab.run("B", "message A hello").exits(0);
+        assert!(!Ran::of(&mut a.shell_command(script)).exits(0).out.contains("hello"));
+        a.shell("ls").told("hello");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn news_that_cannot_be_printed_keeps_waiting() {
+    let lab = Lab::new();
+    lab.run("A", "intent work").exits(0);
+    lab.run("B", "message A hello").exits(0);
+    lab.run("B", "message human look").exits(0);
+    for line in ["news --session A", "item add t --session A", "news --session human"] {
+        lab.try_sh(&format!("elbow {line} > /dev/full")).exits(4);
+    }
+    lab.run("A", "news").says("hello");
+    lab.elbow("status").says("For the human").says("\"look\"");
+}
+
+#[test]
+fn a_message_to_an_agent_is_heard_after_clear() {
+    let (lab, window) = (Lab::new(), crate::common::Standin::start());
+    let line = ["one", "two", "three"].map(|id| lab.claude(id).with_env("CLAUDE_PID", window.pid()));
+    line[0].event("SessionStart");
+    for (sender, pair) in ["B", "two"].into_iter().zip(line.windows(2)) {
+        lab.run(sender, "message claude hi").exits(0);
+        pair[0].fire("SessionEnd", json!({ "reason": "clear" }));
+        pair[1].fire("SessionStart", json!({ "source": "clear" })).told("\"hi\"");
+    }
+}
+
+#[test]
+fn a_key_cannot_capture_an_agents_messages() {
+    Lab::new().run("A", "item add t --key Codex").exits(2).says("names a recipient");
+}

@@ -109,3 +109,10 @@ fn reading_and_finding_nothing_make_no_store() {
     lab.run("A", "message all hello").exits(1);
     assert!(!lab.store().exists());
 }
+
+#[test]
+fn a_stuck_list_is_explained_by_its_own_items() {
+    let lab = board(&["other --for human", "gate --for human", "mine --list ui --after gate"]);
+    let ran = lab.run("A", "claim --next --list ui").exits(1).says("stuck").says("waits on gate");
+    assert!(!ran.out.contains("Do other"), "{}", ran.out);
+}

@@ -55,7 +55,7 @@ fn the_command_is_given_its_item_and_number_and_its_status_settles_the_item() {
     assert_eq!(lab.elbow(&format!("run --next --resource port --from 80 -- {echo}")).exits(0).out, "e1 Do e1 80\n");
     lab.elbow("run e2 -- sh -c 'kill -9 $$'").exits(137).says("Failure 1 of 3");
     lab.elbow("run e3 -- no-such-program").exits(127).says("could not be started");
-    lab.elbow("run e3 -- sh -c 'elbow item fail $ELBOW_ITEM'").exits(0).says("no longer held");
+    lab.elbow("run e3 -- sh -c 'elbow item fail $ELBOW_ITEM'").exits(1).says("no longer held");
     assert_eq!(keys(&lab, "--status done"), "e1");
     assert!(item(&lab, "e2")["attempts"] == 1 && item(&lab, "e3")["attempts"] == 1);
 }
@@ -136,4 +136,78 @@ fn a_command_that_tidies_up_keeps_its_item_and_one_that_gives_it_up_is_counted()
     lab.elbow(&format!("run e1 -- sh -c '{tidy}'")).exits(0).says("Ticked e1");
     assert_eq!(lab.try_sh("cat owners").rows("claims", &["subject"]), ["e1", "a"]);
     lab.elbow("run --next --loop -- sh -c 'elbow release $ELBOW_ITEM'").exits(1).says("parked after 3");
+}
+
+#[test]
+fn an_item_that_is_blocked_or_handed_on_during_its_run_is_released() {
+    for line in ["add Q --kind question --blocks b", "add C --parent b", "edit b --for human", "edit b --for codex"] {
+        let lab = board(&["b"]);
+        lab.elbow(&format!("run b -- elbow item {line}")).exits(0).says("Released b");
+        assert!(item(&lab, "b")["status"] == "open" && item(&lab, "b")["attempts"] == 0 && lab.claims().is_empty());
+    }
+    // What it waited on from the start was the caller's choice.
+    board(&["a", "b --after a"]).elbow("run b -- true").exits(0).says("Ticked b");
+    let splitter = "sh -c 'test $ELBOW_ITEM != b || elbow item add More --parent b'";
+    board(&["b"]).elbow(&format!("run --next --loop -- {splitter}")).exits(1).says("parked after being put off 5");
+}
+
+#[test]
+fn a_signal_reaches_what_the_command_started_and_the_claim_outlasts_it() {
+    let lab = board(&["e1"]);
+    // It tidies up only once its parent, the command, has gone.
+    let tidy = "while kill -0 $PPID 2> /dev/null; do :; done; elbow owners >&2; exit";
+    lab.write("worker", format!("trap '{tidy}' TERM; echo started; read _"));
+    signal(start(&lab, "e1", "sh worker"), Signal::TERM).exits(143).says("item  e1");
+    assert!(lab.claims().is_empty());
+}
+
+#[test]
+fn a_command_can_read_the_terminal() {
+    use rustix::pty;
+    let terminal = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&terminal).and_then(|()| pty::unlockpt(&terminal)).unwrap();
+    let name = pty::ptsname(&terminal, Vec::new()).unwrap().into_string().unwrap();
+    rustix::io::write(&terminal, b"typed\n").unwrap();
+    let script = format!("exec 3<>{name}; elbow run --repo -- head -n 1 /dev/tty; exit");
+    Lab::new().try_sh(&script).exits(0).says("typed");
+}
+
+#[test]
+fn a_session_is_refused_what_its_own_run_holds_unless_it_calls_from_inside() {
+    let lab = Lab::new();
+    let run = start(&lab, "--resource db --session A", "");
+    lab.run("A", "claim --resource db").exits(1).says("Nothing was claimed");
+    run.wait_with_output().unwrap();
+    for inner in ["claim --resource db", "run --resource db -- true", "claim --resource db --session A"] {
+        lab.run("A", &format!("run --resource db -- elbow {inner}")).exits(0);
+    }
+}
+
+#[test]
+fn run_shows_what_is_sent_to_its_item() {
+    let lab = board(&["e1"]);
+    lab.run("A", "message e1 use v2").exits(0);
+    let ran = lab.run("A", "run e1 -- elbow message e1 meanwhile --session B").exits(0).says("\"meanwhile\"");
+    assert_eq!(ran.err.matches("use v2").count(), 1);
+}
+
+#[test]
+fn a_loop_stops_when_its_command_fails_on_item_after_item() {
+    let lab = board(&["e1", "e2", "e3", "e4", "e5"]);
+    lab.elbow("run --next --loop -- sh -c no-such-agent").exits(1).says("failed on 3 items in a row");
+    assert_eq!(keys(&lab, "--status ready"), "e3 e4 e5");
+    let lab = board(&["bad1", "bad2", "good", "bad3"]);
+    lab.elbow("run --next --loop -- sh -c 'test $ELBOW_ITEM = good'").exits(1).says("stuck");
+}
+
+#[test]
+fn an_answer_that_overrules_a_finished_run_names_what_was_built() {
+    for (blocks, answer, is_overruled) in [("--blocks e1", "no", true), ("", "no", true), ("", "Yes", false)] {
+        let lab = board(&["e1"]);
+        let script = format!("elbow item add Q --key q --kind question {blocks}; elbow item assume q yes");
+        lab.elbow(&format!("run e1 -- sh -c '{script}'")).exits(0).says("Ticked e1");
+        let out = lab.run("human", &format!("item answer q {answer}")).exits(0).out;
+        assert!(!out.contains("will be told"), "{out}");
+        assert_eq!([out.contains("overrules"), out.contains("item reopen e1")], [is_overruled; 2], "{out}");
+    }
 }

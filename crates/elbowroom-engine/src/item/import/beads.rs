@@ -8,7 +8,7 @@ use super::{Draft, on_line};
 use crate::item::ItemStatus;
 use crate::item::fields::checked_priority;
 use crate::text::quote;
-use crate::{Error, Result};
+use crate::{Error, Result, Time};
 
 #[derive(Deserialize)]
 struct Bead {
@@ -22,6 +22,8 @@ struct Bead {
     notes: Option<String>,
     close_reason: Option<String>,
     status: Option<String>,
+    defer_until: Option<String>,
+    is_template: Option<bool>,
     priority: Option<i64>,
     labels: Option<Vec<String>>,
     dependencies: Option<Vec<Dependency>>,
@@ -41,10 +43,10 @@ struct Comment {
     text: String,
 }
 
-pub(super) fn read(text: &str) -> Result<Vec<Draft>> {
+pub(super) fn read(text: &str, now: Time) -> Result<Vec<Draft>> {
     let (mut drafts, mut ids) = (Vec::new(), HashSet::new());
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let Some(draft) = draft(number, line).map_err(on_line(number))? else { continue };
+        let Some(draft) = draft(number, line, now).map_err(on_line(number))? else { continue };
         if !ids.insert(draft.name.to_lowercase()) {
             return Err(on_line(number)(Error::bad_input(format!("The id {} comes twice.", quote(&draft.name)))));
         }
@@ -59,7 +61,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Draft>> {
 }
 
 /// `None` for a deleted issue, and for a record that is no issue.
-fn draft(number: usize, line: &str) -> Result<Option<Draft>> {
+fn draft(number: usize, line: &str, now: Time) -> Result<Option<Draft>> {
     let bead: Bead = serde_json::from_str(line).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column ", " at column ");
         Error::bad_input(format!("This is not an issue as beads exports it: {}.", crate::text::cut(&cause, 200)))
@@ -84,6 +86,12 @@ fn draft(number: usize, line: &str) -> Result<Option<Draft>> {
         // Deferred, blocked by something unnamed, or of a status of their own: beads would not offer it either.
         _ => ItemStatus::Parked,
     };
+    // Go writes a time that is not set as the year 1.
+    let until = bead.defer_until.filter(|time| !time.is_empty() && !time.starts_with("0001-"));
+    let until = until.map(|time| time.parse::<Time>()).transpose()?.filter(|until| *until > now);
+    if draft.status == ItemStatus::Open && (until.is_some() || bead.is_template == Some(true)) {
+        draft.status = ItemStatus::Parked;
+    }
     draft.priority = bead.priority.map(checked_priority).transpose()?;
     let sections = [
         ("", bead.description),
@@ -91,6 +99,7 @@ fn draft(number: usize, line: &str) -> Result<Option<Draft>> {
         ("Acceptance criteria:\n", bead.acceptance_criteria),
         ("Notes:\n", bead.notes),
         ("Closed: ", bead.close_reason),
+        ("Deferred until ", until.map(|until| until.to_string())),
         ("Labels: ", bead.labels.map(|labels| labels.join(", "))),
     ];
     for (label, text) in sections {

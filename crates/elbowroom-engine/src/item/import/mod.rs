@@ -1,10 +1,12 @@
 //! Importing a plan, whole or not at all. What is on the board already stays as the board has it.
 
+mod awaited;
 mod beads;
 mod checklist;
 
 use std::collections::{HashMap, HashSet};
 
+use awaited::Link;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{MAX_AFTER, MAX_BODY, MAX_TITLE, at_most, push_new};
@@ -40,7 +42,7 @@ pub struct Imported {
 pub enum Remark {
     /// The plan has it done, and the board has it open.
     StillOpen { line: usize, key: String },
-    /// Its status is neither open nor closed.
+    /// It is deferred, a template, or neither open nor closed.
     Parked { line: usize, key: String },
     /// It refers to an item that is neither in the plan nor on the board.
     LinkLeftOut { line: usize, key: String, to: String },
@@ -74,7 +76,7 @@ impl Request for ImportItems {
         }
         let text = self.text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let is_json = text.trim_start().starts_with('{');
-        let mut drafts = if is_json { beads::read(&text) } else { checklist::read(&text) }?;
+        let mut drafts = if is_json { beads::read(&text, engine.now()) } else { checklist::read(&text) }?;
         if drafts.is_empty() {
             return Err(Error::bad_input("The plan holds no items.")
                 .hint("Give a Markdown checklist, with lines such as `- [ ] Title`, or `bd export`'s one JSON object to a line."));
@@ -108,18 +110,21 @@ fn import(tx: &Tx, me: &Session, drafts: &[Draft]) -> Result<Imported> {
     }
 
     for (draft, stored) in &mut added {
-        let mut resolve = |name: &String| -> Result<Option<String>> {
+        let mut resolve = |name: &String, link| -> Result<Option<String>> {
             let key = match keys.get(&**name) {
                 Some(key) => Some(key.clone()),
                 None => Stored::find(tx, name)?.map(|found| found.item.key),
             };
             let left_out = || Remark::LinkLeftOut { line: draft.line, key: draft.name.clone(), to: name.clone() };
-            reply.remarks.extend(key.is_none().then(left_out));
+            if key.is_none() {
+                reply.remarks.push(left_out());
+                awaited::remember(tx, &draft.name, link, name)?;
+            }
             Ok(key)
         };
-        stored.item.parent = draft.parent.as_ref().map(&mut resolve).transpose()?.flatten();
+        stored.item.parent = draft.parent.as_ref().map(|name| resolve(name, Link::Parent)).transpose()?.flatten();
         for name in &draft.after {
-            resolve(name)?.into_iter().for_each(|key| push_new(&mut stored.item.after, key));
+            resolve(name, Link::After)?.into_iter().for_each(|key| push_new(&mut stored.item.after, key));
         }
         if graph::relink(tx, None, &stored.item)? {
             stored.save(tx)?;
@@ -142,6 +147,9 @@ fn import(tx: &Tx, me: &Session, drafts: &[Draft]) -> Result<Imported> {
         if stored.item.parent.clone().is_some_and(|parent| parents.insert(parent)) {
             graph::settle_around(tx, &me.id, None, stored)?;
         }
+    }
+    for (draft, stored) in added.iter().filter(|(draft, _)| draft.is_keyed) {
+        awaited::connect(tx, me, &stored.item.key).map_err(on_line(draft.line))?;
     }
     if added.is_empty() {
         tx.abandon();

@@ -5,19 +5,25 @@ use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use elbowroom_engine::{Code, Error, Result};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::siginfo::Origin;
 
+use super::family::Family;
+
+/// Only a child's end is signalled, so other descendants are looked at this often.
+const POLL: Duration = Duration::from_millis(50);
 const STOPPING: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 pub(super) enum Ending {
     Finished(ExitStatus),
+    /// It exited 0, but failed its item or gave it up.
+    GaveUp,
     /// It was told to stop, and ended with this code.
     Interrupted(u8),
     NotStarted(io::Error),
@@ -28,6 +34,7 @@ impl Ending {
     pub(super) fn code(&self) -> u8 {
         match self {
             Self::Finished(status) => status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()) as u8,
+            Self::GaveUp => 1,
             Self::Interrupted(code) => *code,
             Self::NotStarted(error) if error.kind() == io::ErrorKind::NotFound => 127,
             Self::NotStarted(_) => 126,
@@ -70,7 +77,7 @@ impl Signals {
         self.stopped_by.get().map(|signal| Ending::Interrupted(128 + signal as u8))
     }
 
-    /// Runs the command to its end, calling `beat` after each `interval` of quiet.
+    /// Runs the command to its end, and once it is told to stop, all that it started. Calls `beat` each `interval`.
     pub(super) fn supervise(&self, mut command: Command, interval: Duration, beat: impl Fn()) -> Ending {
         if let Some(ending) = self.interruption() {
             return ending;
@@ -78,19 +85,37 @@ impl Signals {
         #[cfg(target_os = "linux")]
         end_with_parent(&mut command);
         let mut run = || {
-            let mut child = command.spawn()?;
+            let mut family = Family::expect();
+            let child = Pid::from_child(&command.spawn()?);
+            let (mut status, mut last_beat) = (None, Instant::now());
             loop {
-                if let Some(status) = child.try_wait()? {
-                    return Ok(status);
+                // Orphans that have come to this process are reaped along with the command.
+                while let Ok(Some((pid, ended))) = wait(WaitOptions::NOHANG) {
+                    status = status.or((pid == child).then(|| ExitStatus::from_raw(ended.as_raw())));
                 }
-                match self.next(interval) {
-                    None => beat(),
-                    Some(Origin { signal: SIGCHLD, .. }) => {}
+                let patience = match (status, self.stopped_by.get()) {
+                    (None, None) => interval,
+                    (Some(_), None) => Duration::ZERO,
+                    (Some(status), Some(_)) if family.members(None).is_empty() => return Ok(status),
+                    (_, Some(_)) => POLL,
+                };
+                let living = status.is_none().then_some(child);
+                let pass_on = |signal, pid| {
+                    Signal::from_named_raw(signal).map(|signal| kill_process(pid, signal));
+                };
+                match (self.next(patience), status) {
+                    (None, Some(status)) if patience.is_zero() => return Ok(status),
+                    (None | Some(Origin { signal: SIGCHLD, .. }), _) => {}
                     // A key pressed at the terminal has reached the whole process group already.
-                    Some(Origin { signal: SIGINT | SIGQUIT, process: None, .. }) => {}
-                    Some(Origin { signal, .. }) => {
-                        Signal::from_named_raw(signal).map(|signal| kill_process(Pid::from_child(&child), signal));
+                    (Some(Origin { signal: SIGINT | SIGQUIT, process: None, .. }), _) => {}
+                    (Some(Origin { signal, .. }), _) if STOPPING.contains(&signal) => {
+                        family.members(living).into_iter().for_each(|pid| pass_on(signal, pid));
                     }
+                    (Some(Origin { signal, .. }), _) => living.into_iter().for_each(|pid| pass_on(signal, pid)),
+                }
+                if last_beat.elapsed() >= interval {
+                    last_beat = Instant::now();
+                    beat();
                 }
             }
         };

@@ -1,7 +1,9 @@
 //! `elbow run`
 
 mod child;
+mod family;
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +11,8 @@ use std::time::Duration;
 
 use child::{Ending, Signals};
 use elbowroom_engine::claim::{Renew, Take, Taken};
-use elbowroom_engine::item::{Outcome, Outlook, Step, UpdateItem};
+use elbowroom_engine::item::{Conclude, Outlook};
+use elbowroom_engine::news::RunMessages;
 use elbowroom_engine::session::{Done, Role};
 use elbowroom_engine::time::Ttl;
 use elbowroom_engine::{Caller, Result};
@@ -22,6 +25,8 @@ use crate::render::Page;
 /// Others see this process die, unless a sandbox hides it. The lease covers that case.
 const LEASE: &str = "15m";
 const RENEW_EVERY: Duration = Duration::from_secs(60);
+/// When this many different items fail in a row, the fault is the command's, and a loop would park the whole plan.
+const MAX_FAILING: usize = 3;
 
 /// Hold a claim for exactly as long as a command runs, and exit with its status
 ///
@@ -31,7 +36,7 @@ const RENEW_EVERY: Duration = Duration::from_secs(60);
 pub(super) struct Args {
     #[command(flatten)]
     wanted: subjects::Wanted,
-    /// Go on to the next item, after a failure too. Exits 0 once the board is drained, and otherwise 1
+    /// Go on to the next item, after a failure too, until three items in a row have failed. Exits 0 once the board is drained, and otherwise 1
     #[arg(long = "loop", requires = "next")]
     repeat: bool,
     /// The command and its arguments
@@ -44,6 +49,7 @@ impl Args {
         let (wait, signals) = (self.wanted.wait, Signals::catch()?);
         let request = Take { ttl: Some(LEASE.parse::<Ttl>()?), pid: Some(std::process::id()), ..self.wanted.into() };
         let program = Path::new(&self.command[0]).file_name().unwrap_or_default().to_string_lossy();
+        let mut failing = HashSet::new();
         loop {
             let host = environment::host(Role::Run, &program, (context.clock)());
             let mut command = Command::new(&self.command[0]);
@@ -61,8 +67,17 @@ impl Args {
                 }
                 _ => job.perform(command, &taken, &signals)?,
             };
-            if !self.repeat || !matches!(ending, Ending::Finished(_)) {
+            if !self.repeat || !matches!(ending, Ending::Finished(_) | Ending::GaveUp) {
                 return Ok(Exit::Status(ending.code()));
+            }
+            match ending.code() {
+                0 => failing.clear(),
+                _ => failing.extend(taken.items.iter().map(|assignment| assignment.details.entry.item.key.clone())),
+            }
+            if failing.len() >= MAX_FAILING {
+                let cause = format!("Stopped: the command has failed on {MAX_FAILING} items in a row.");
+                context.remark(|page| page.line(format!("{cause} Check it, and reopen any item that was parked.")));
+                return Ok(Exit::Contended);
             }
         }
     }
@@ -77,35 +92,43 @@ struct Job<'a> {
 impl Job<'_> {
     fn perform(&self, mut command: Command, taken: &Taken, signals: &Signals) -> Result<Ending> {
         let engine = self.context.engine()?;
-        let items = || taken.items.iter().map(|assignment| &assignment.details.entry.item);
-        if let Some(item) = items().next() {
+        let entries = || taken.items.iter().map(|assignment| &assignment.details.entry);
+        if let Some(item) = entries().next().map(|entry| &entry.item) {
             command.env("ELBOW_ITEM", &item.key).env("ELBOW_ITEM_TITLE", crate::render::words::plain(&item.title));
         }
         command.envs(taken.number.map(|number| ("ELBOW_NUMBER", number.to_string())));
-        self.context.remark(|page| page.running(taken));
+        let shown = engine.run(&self.caller, RunMessages { take: false })?;
+        self.context.remark(|page| {
+            page.running(taken);
+            shown.iter().for_each(|message| page.notice(message));
+        });
 
         // A renewal that fails is tried again long before the lease runs out.
-        let ending = signals.supervise(command, RENEW_EVERY, || drop(engine.run(&self.caller, Renew)));
-        let step = match &ending {
-            Ending::Finished(status) if status.success() => Some((Step::Tick, None)),
-            Ending::Finished(status) => Some((Step::Fail, Some(format!("The command ended with {status}.")))),
+        let mut ending = signals.supervise(command, RENEW_EVERY, || drop(engine.run(&self.caller, Renew)));
+        let failure = match &ending {
+            Ending::Finished(status) if status.success() => Some(None),
+            Ending::Finished(status) => Some(Some(format!("The command ended with {status}."))),
             // Neither is the item's fault.
-            Ending::Interrupted(_) => None,
+            Ending::Interrupted(_) | Ending::GaveUp => None,
             Ending::NotStarted(error) => {
                 self.context.remark(|page| page.line(format!("Error: The command could not be started: {error}.")));
                 None
             }
         };
-        for (item, (step, note)) in items().filter_map(|item| Some((item, step.clone()?))) {
-            let request = UpdateItem { key: item.key.clone(), step, note, revision: None, if_held: true };
-            let mut updated = engine.run(&self.caller, request.clone())?;
-            let now = &updated.entry;
-            if updated.outcome == Outcome::NotHeld && now.ready && now.item.attempts == item.attempts {
-                // Left uncounted, it would be offered and given up for ever.
-                let note = Some("The claim was given up, with the item unfinished.".to_owned());
-                updated = engine.run(&self.caller, UpdateItem { step: Step::Fail, note, if_held: false, ..request })?;
+        let mut has_next_holder = false;
+        for (claimed, failure) in entries().filter_map(|entry| Some((entry, failure.clone()?))) {
+            let updated = engine.run(&self.caller, Conclude { claimed: claimed.clone(), failure })?;
+            let item = &updated.entry.item;
+            has_next_holder |= !item.is_closed();
+            if ending.code() == 0 && item.attempts > claimed.item.attempts && !item.is_closed() {
+                ending = Ending::GaveUp;
             }
             self.context.remark(|page| Page::ran(page, &updated));
+        }
+        if failure.is_some() && !has_next_holder {
+            let unread = engine.run(&self.caller, RunMessages { take: true }).unwrap_or_default();
+            self.context
+                .remark(|page| unread.iter().filter(|late| !shown.contains(late)).for_each(|late| page.notice(late)));
         }
         // The claims end with this process in any case, and the command's status matters more.
         let _ = engine.run(&self.caller, Done);

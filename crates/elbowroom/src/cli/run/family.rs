@@ -1,0 +1,80 @@
+//! The processes that a command has started. A process group of its own would name them too, but would cut the command
+//! off from the terminal, and from whoever signals the group that `run` is in.
+
+use rustix::process::{Pid, getpid, getsid};
+
+pub(super) struct Family {
+    /// What earlier commands left running.
+    strangers: Vec<Pid>,
+    known: Vec<Pid>,
+}
+
+impl Family {
+    /// To be called before the command is started.
+    pub(super) fn expect() -> Self {
+        // Without this, a process whose parent has died can no longer be traced to the command.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_child_subreaper(Some(getpid()));
+        Self { strangers: children(&processes(), getpid()).collect(), known: Vec::new() }
+    }
+
+    /// The command and its living descendants, parents first. A daemon that has detached itself is left alone.
+    pub(super) fn members(&mut self, command: Option<Pid>) -> Vec<Pid> {
+        let all = processes();
+        let is_attached = |pid: &Pid| !self.strangers.contains(pid) && getsid(Some(*pid)) == getsid(None);
+        let known = self.known.iter().copied().filter(|known| all.iter().any(|(pid, _)| pid == known));
+        let mut found: Vec<Pid> =
+            command.into_iter().chain(known).chain(children(&all, getpid()).filter(is_attached)).collect();
+        let mut members = Vec::new();
+        while !found.is_empty() {
+            let pid = found.remove(0);
+            if !members.contains(&pid) {
+                members.push(pid);
+                found.extend(children(&all, pid));
+            }
+        }
+        self.known.clone_from(&members);
+        members
+    }
+}
+
+fn children(all: &[(Pid, Pid)], of: Pid) -> impl Iterator<Item = Pid> {
+    all.iter().filter(move |(_, parent)| *parent == of).map(|(pid, _)| *pid)
+}
+
+/// Reads a process's state and its parent's pid. `None` for one that has ended.
+fn living<'a>(pid: &str, mut fields: impl Iterator<Item = &'a str>) -> Option<(Pid, Pid)> {
+    let number = |text: &str| Pid::from_raw(text.parse().ok()?);
+    fields.next().filter(|state| !state.starts_with(['Z', 'X']))?;
+    number(pid).zip(number(fields.next()?))
+}
+
+/// Each living process, with its parent.
+#[cfg(target_os = "linux")]
+fn processes() -> Vec<(Pid, Pid)> {
+    use std::fs;
+    // A sandbox may have pids of its own and still show the outer `/proc`.
+    if !fs::read_link("/proc/self").is_ok_and(|pid| pid.as_os_str() == &*std::process::id().to_string()) {
+        return Vec::new();
+    }
+    let read = |entry: fs::DirEntry| {
+        let stat = fs::read(entry.path().join("stat")).ok()?;
+        // The name may hold anything, so fields are counted from its closing bracket.
+        living(entry.file_name().to_str()?, String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace())
+    };
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn processes() -> Vec<(Pid, Pid)> {
+    use std::process::{Command, Stdio};
+    let columns = ["-A", "-o", "pid=", "-o", "state=", "-o", "ppid="];
+    let Ok(ps) = Command::new("ps").args(columns).stdout(Stdio::piped()).spawn() else { return Vec::new() };
+    let itself = Pid::from_child(&ps);
+    let listing = ps.wait_with_output().map(|output| output.stdout).unwrap_or_default();
+    let read = |line: &str| {
+        let mut fields = line.split_whitespace();
+        living(fields.next()?, fields).filter(|(pid, _)| *pid != itself)
+    };
+    String::from_utf8_lossy(&listing).lines().filter_map(read).collect()
+}
