@@ -37,10 +37,10 @@ fn it_prints_the_picture_once() {
       blocked  e2  Ship       waits on e1
 
     Timeline
-      0 s ago    codex#B   add     item q1 Which port?
-      0 s ago    codex#B   edit    a
-      5 min ago  claude#A  edit    a
-      5 min ago  claude#A  intent  Logins
+      0 s ago    codex#B   add   item q1 Which port?
+      0 s ago    codex#B   edit  a
+      0 s ago    codex#B   tell  a of claude#A
+      5 min ago  claude#A  edit  a
     ");
 }
 
