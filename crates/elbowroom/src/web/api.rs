@@ -11,7 +11,7 @@ use elbowroom_engine::change::{ListChanges, Restore};
 use elbowroom_engine::claim::Revoke;
 use elbowroom_engine::item::{AddItem, HUMAN, ShowItem, UpdateItem};
 use elbowroom_engine::message::SendMessage;
-use elbowroom_engine::news::TakeNews;
+use elbowroom_engine::news::ReadNews;
 use elbowroom_engine::pad::{CreatePad, ListPads, MovePad, PadHistory, ReadPad, WritePad};
 use elbowroom_engine::view::{GetDiffs, GetMap, GetPicture};
 use elbowroom_engine::{Caller, Code, Engine, Error, Request, Result};
@@ -46,7 +46,7 @@ fn handler(name: &str) -> Option<Handler> {
         "add" => run::<AddItem>,
         "update" => run::<UpdateItem>,
         "message" => run::<SendMessage>,
-        "news" => run::<TakeNews>,
+        "news" => run::<ReadNews>,
         "revoke" => run::<Revoke>,
         "restore" => run::<Restore>,
         "pads" => run::<ListPads>,

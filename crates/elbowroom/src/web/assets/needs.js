@@ -90,7 +90,7 @@ export function Needs({ onMore }) {
     setLimit(limit * 2);
     if (limit * 2 > cards.length) onMore();
   };
-  const markRead = () => act(() => ask("news", { eager: false }).then(() => "Messages stay in the timeline."));
+  const markRead = () => act(() => ask("news", { joins: false }).then(() => "Messages stay in the timeline."));
   const tools = board.unread.length > 0 && html`<button class="quiet" onClick=${markRead}>Mark messages read</button>`;
   const total = countNeeds(picture);
   return html`

@@ -168,7 +168,7 @@ export interface Replies {
   add: Entry;
   update: Entry & { outcome: string; unblocked: Item[] };
   message: { waiting_for: unknown[] };
-  news: unknown[];
+  news: unknown;
   revoke: Claim | null;
   restore: { restored: Change[]; conflicts: Change[] };
   pads: { pads: (Pad & { attached: Who[]; excerpt: string | null })[]; more: number };
