@@ -110,7 +110,11 @@ impl Request for AddFact {
                 fact.forgotten.is_none() && (&fact.text, &fact.path) == (&now.fact.text, &now.fact.path)
             };
             match FactRecord::every(tx)?.into_iter().find(is_same) {
-                Some(known) => known.take(tx, me, &FactStep::Update(self.fields.clone())),
+                Some(known) => {
+                    // Whoever adds it again has not seen its tags, and so does not mean to drop them.
+                    let tags = Some([&known.now.fact.tags[..], &now.fact.tags].concat());
+                    known.take(tx, me, &FactStep::Update(FactFields { tags, ..self.fields.clone() }))
+                }
                 None => FactRecord { now, earlier: Vec::new() }.conclude(tx, me, None, FactOutcome::Added),
             }
         })

@@ -27,6 +27,12 @@ pub struct Section {
     heading_end: usize,
 }
 
+/// Whether `text` leaves a code fence or a comment open, which would swallow any heading after it.
+pub(super) fn is_left_open(text: &str) -> bool {
+    let probe = format!("x\n\n{text}\n\n#\n");
+    outline(&probe).last().is_none_or(|last| last.bytes.start < probe.len() - 2)
+}
+
 /// Headings inside quotes, lists, code and front matter start no section.
 pub(super) fn outline(body: &str) -> Vec<Section> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;

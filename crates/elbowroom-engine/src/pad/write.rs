@@ -95,6 +95,10 @@ impl Request for WritePad {
             Edit::Append { text, .. } | Edit::Replace { body: text } | Edit::Section { text, .. } => cleaned(text)?,
             Edit::Rename { title } => checked_title(title)?.to_owned(),
         };
+        if matches!(self.edit, Edit::Section { .. } | Edit::Append { .. }) && markdown::is_left_open(&text) {
+            return Err(Error::bad_input("The text leaves a code fence or a comment open. Nothing was written.")
+                .hint("Close it, or the sections after it would become a part of it."));
+        }
         engine.write_durably_as(caller, |tx, me| {
             let mut pad = Pad::load(tx, &self.pad)?;
             pad.require_active()?;

@@ -1,6 +1,6 @@
 use clap::Subcommand;
-use elbowroom_engine::Result;
 use elbowroom_engine::fact::{AddFact, FactFields, FactStep, ListFacts, UpdateFact};
+use elbowroom_engine::{Error, Result};
 
 use super::{Context, Exit};
 use crate::render::Page;
@@ -22,7 +22,7 @@ enum Command {
         text: Vec<String>,
         /// The path or pattern that it is about. Whoever touches that is told
         #[arg(long, value_name = "PATTERN")]
-        path: Option<String>,
+        path: Vec<String>,
         /// A word to find it by
         #[arg(long, value_delimiter = ',')]
         tag: Option<Vec<String>>,
@@ -65,9 +65,12 @@ enum Command {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let noted = match self.command {
-            Command::Add { text, path, tag, pin, unpin, update } => {
+            Command::Add { path, .. } if path.len() > 1 => {
+                Err(Error::bad_input("A fact has one --path.").hint("Join several with braces, as in '{src,lib}/**'."))
+            }
+            Command::Add { text, mut path, tag, pin, unpin, update } => {
                 let text = (!text.is_empty()).then(|| text.join(" "));
-                let fields = FactFields { text, path, tags: tag, pinned: (pin || unpin).then_some(pin) };
+                let fields = FactFields { text, path: path.pop(), tags: tag, pinned: (pin || unpin).then_some(pin) };
                 match update {
                     Some(id) => context.run(UpdateFact { id, step: FactStep::Update(fields) }),
                     None => context.run(AddFact { fields }),

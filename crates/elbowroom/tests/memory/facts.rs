@@ -43,8 +43,12 @@ fn a_known_fact_is_not_doubled_and_a_bad_one_writes_nothing() {
     let lab = Lab::new();
     assert_eq!(id_from(&lab, "fact add Use pnpm"), id_from(&lab, "fact add 'Use pnpm' --pin"));
     assert_eq!(listed(&lab, ""), ["Use pnpm null [] true"]);
+    assert_eq!(id_from(&lab, "fact add Use pnpm --tag a"), id_from(&lab, "fact add Use pnpm --tag b"));
+    assert_eq!(listed(&lab, ""), [r#"Use pnpm null ["a","b"] true"#]);
     let before = lab.dump();
-    for bad in ["' '", &"x".repeat(1001), "x --path ../out", "x --path 'src/{a'", "x --update F-none"] {
+    for bad in
+        ["x --path a --path b", "' '", &"x".repeat(1001), "x --path ../out", "x --path 'src/{a'", "x --update F-none"]
+    {
         lab.run("bob", &format!("fact add {bad}")).exits(2);
     }
     assert_eq!(lab.dump(), before);

@@ -67,3 +67,15 @@ fn new_text_may_bring_the_heading_and_never_runs_into_its_neighbours() {
     lab.run("ada", "pad append Plan -- ---").exits(0);
     assert_eq!(text(&lab, ""), "Intro\n\n## Z\n\nB\n-\nb\n\n---\n");
 }
+
+#[test]
+fn text_that_would_swallow_later_sections_is_refused() {
+    let lab = with_pad("# A\na\n# B\nb\n");
+    for open in ["```\ncode", "# A\n~~~~\n~~~", "<!-- note"] {
+        for write in ["edit-section Plan A - --force", "append Plan -"] {
+            feed(&lab, "ada", &format!("pad {write}"), open).exits(2).says("open");
+        }
+    }
+    feed(&lab, "ada", "pad edit-section Plan A - --force", "---\n```\n# code\n```").exits(0);
+    assert_eq!(outline(&lab), ["1 A", "1 B"]);
+}
