@@ -146,3 +146,24 @@ scene("a tab that is out of sight still counts what needs you in its title", asy
   lab.elbow("maple", "item", "add", "Which port?", "--kind", "question");
   await becomes(() => page.title(), "(1) shop · Elbowroom");
 });
+
+scene("a typed answer or message is kept until it is sent", async (lab, open) => {
+  lab.elbow("maple", "item", "add", "Which port?", "--kind", "question", "--key", "q1");
+  const page = await open();
+  await page.getByLabel("Answer to q1").fill("8080");
+  await page.getByRole("link", { name: "Changes" }).click();
+  await sees(page, "No uncommitted work");
+  await page.goBack();
+  assert.equal(await page.getByLabel("Answer to q1").inputValue(), "8080");
+
+  const [compose, text] = [button(page.getByRole("banner"), "Message"), page.getByLabel("Text")];
+  await compose.click();
+  await text.fill("Wait");
+  await page.keyboard.press("Escape");
+  await compose.click();
+  assert.equal(await text.inputValue(), "Wait");
+  await button(page, "Send").click();
+  await sees(page, "Sent.");
+  await compose.click();
+  assert.equal(await text.inputValue(), "");
+});

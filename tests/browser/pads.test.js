@@ -7,8 +7,8 @@ const editor = (page, name = "Pad text") => page.getByRole("textbox", { name });
 async function pad(lab, body) {
   const { id } = await lab.ask("pad-create", { title: "Plan", body });
   const read = async (revision) => (await lab.ask("pad", { pad: id, revision, part: { outline: false } })).body;
-  const append = (text) => lab.ask("pad-write", { pad: id, edit: { append: { text } }, guard: "missing" });
-  return { at: `#pads/${id}`, read, append };
+  const write = (edit, guard = "missing") => lab.ask("pad-write", { pad: id, edit, guard });
+  return { at: `#pads/${id}`, read, write, append: (text, section) => write({ append: { text, section } }) };
 }
 
 async function typeAtEnd(page, text) {
@@ -53,10 +53,10 @@ scene(
 );
 
 scene("a conflicting draft can become a pad of its own", async (lab, open) => {
-  const { at, read, append } = await pad(lab, "Start.");
+  const { at, read, write } = await pad(lab, "Start.");
   const page = await open({ at });
   const arrive = await typeSlowly(page, " Mine.");
-  const { body } = await append("Theirs.");
+  const { body } = await write({ replace: { body: "Theirs." } }, { revision: 1 });
   await arrive();
   await button(page, "Move mine to a new pad").click();
   await sees(editor(page), "Theirs.");
@@ -123,4 +123,51 @@ scene("a pad is made, found, taken back a revision, renamed, put away and brough
     await button(opened, verb).click();
     await becomes(async () => (await lab.ask("pads", { states: [state] })).pads.length, 1);
   }
+});
+
+/** Presses each button with everything selected, and expects the text that goes with it. */
+async function formats(lab, open, body, steps) {
+  const { at, read } = await pad(lab, body);
+  const page = await open({ at });
+  for (const [name, expected] of steps) {
+    await editor(page).press("Control+a");
+    await button(page, name).click();
+    await becomes(read, expected);
+  }
+}
+
+scene("line buttons keep ticks and blank lines, and double no marker", (lab, open) =>
+  formats(lab, open, "one\n\n1. two\n\n- [x] done", [
+    ["Task", "- [ ] one\n\n1. [ ] two\n\n- [x] done"],
+    ["Quote", "> - [ ] one\n\n> 1. [ ] two\n\n> - [x] done"],
+    ["List", "> - [ ] one\n\n> - [ ] two\n\n> - [x] done"],
+    ["Heading", "> ## [ ] one\n\n> ## [ ] two\n\n> ## [x] done"],
+  ]),
+);
+
+scene("bold goes on and off each line, after its marker", (lab, open) =>
+  formats(lab, open, "# Top\n\n- [ ] one\n- [ ] **two**", [
+    ["Bold", "# **Top**\n\n- [ ] **one**\n- [ ] **two**"],
+    ["Bold", "# Top\n\n- [ ] one\n- [ ] two"],
+  ]),
+);
+
+scene("an append, to the pad or to a section, is merged into unsaved text", async (lab, open) => {
+  const { at, read, append } = await pad(lab, "## A\n\nold\n\n## B\n\nStart.");
+  const page = await open({ at });
+  let arrive = await typeSlowly(page, " Mine.");
+  await append("Theirs.");
+  await arrive();
+  await becomes(read, "## A\n\nold\n\n## B\n\nStart. Mine.\n\nTheirs.\n");
+  await sees(page, "Saved ·");
+  arrive = await typeSlowly(page, "More.");
+  await append("new", "A");
+  await arrive();
+  await becomes(read, "## A\n\nold\n\nnew\n\n## B\n\nStart. Mine.\n\nTheirs.\nMore.");
+});
+
+scene("the rich editor shows a link with no words, and a task's number", async (lab, open) => {
+  const page = await open(await pad(lab, "[](empty)\n\n1. [ ] three").then(({ at }) => ({ at })));
+  await editor(page).getByRole("checkbox").waitFor();
+  assert.match(await editor(page).innerText(), /\[\]\(empty\)\s+1\.\s+three/);
 });

@@ -58,3 +58,19 @@ scene("the browser itself refuses to turn text into markup", async (_, open) => 
     /TrustedHTML/,
   );
 });
+
+scene("direction overrides and control characters are spelled out", async (lab, open) => {
+  const [sly, shown] = ["a\u202eb\x1bc", "a\\u{202e}b\\u{1b}c"];
+  const agent = lab.agent("claude", "A");
+  agent.elbow("intent", "intent a\u202eb");
+  agent.elbow("item", "add", "title a\u202eb");
+  agent.append("a.txt", `${sly}\r\n`);
+  const { id } = await lab.ask("pad-create", { title: "Plan", body: "pad a\u202eb" });
+  const page = await open();
+  await sees(region(page, "Sessions"), "intent a\\u{202e}b");
+  await sees(region(page, "Ready"), "title a\\u{202e}b");
+  await page.goto(`${lab.url}#changes`);
+  assert.equal(await page.locator(".diff .added").textContent(), `+${shown}`);
+  await page.goto(`${lab.url}#pads/${id}`);
+  await sees(page.getByRole("textbox", { name: "Pad text" }), "pad a\\u{202e}b");
+});

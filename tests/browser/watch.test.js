@@ -31,3 +31,9 @@ watching("watch fits a small window, scrolls, and follows a resize", 40, 8, asyn
   tmux("send-keys", "C-c");
   await shows(/^exit 0\s*$/);
 });
+
+watching("watch keeps a long question's key and a long message's sender in sight", 80, 24, async (lab, _, shows) => {
+  lab.elbow("maple", "item", "add", "really ".repeat(15), "--kind", "question", "--key", "q1");
+  lab.elbow("maple", "message", "human", "word ".repeat(30));
+  await shows(/question +q1 +really.*…\n +message +maple +word.*…\n/);
+});

@@ -18,9 +18,9 @@ fn content(name: &str) -> Option<&'static str> {
     embedded! { name;
         "assets/": [
             "api.js", "base.css", "board.css", "changes.js", "compose.js", "deeds.js", "draft.js", "editor.js",
-            "icon.svg", "item.js", "items.js", "main.js", "map.js", "needs.js", "pad-history.js", "pad-text.js",
-            "pad.js", "pads.css", "pads.js", "parts.js", "rich.js", "sessions.js", "shared.js", "shelf.js",
-            "timeline.js", "treemap.js", "words.js", "work.css",
+            "formats.js", "icon.svg", "item.js", "items.js", "main.js", "map.js", "merge.js", "needs.js",
+            "pad-history.js", "pad-text.js", "pad.js", "pads.css", "pads.js", "parts.js", "rich.js", "sessions.js",
+            "shared.js", "shelf.js", "spelling.js", "timeline.js", "treemap.js", "words.js", "work.css",
         ],
         "": ["vendor/codemirror.js", "vendor/ui.js", "vendor/LICENSES.txt"],
     }

@@ -19,7 +19,7 @@ fn it_prints_the_picture_once() {
     Elbowroom · repo  2 sessions · 2 claims · guard mode
 
     Needs you
-      question  Which port?  q1
+      question  q1  Which port?
 
     Overlaps
       a  claude#A, codex#B

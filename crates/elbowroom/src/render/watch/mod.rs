@@ -93,15 +93,15 @@ impl Page {
             let by = change.removed_by.as_ref().map(|name| format!(", removed by {name}")).unwrap_or_default();
             let what = format!("{}, by {}{by}", change.path, author(change));
             let way = format!("elbow restore --id {}", change.id);
-            [Cell::new("lost").colored(Color::Red), Cell::new(what), Cell::new(way).dim()]
+            [Cell::new("lost").colored(Color::Red), Cell::new(way).dim(), Cell::new(what)]
         });
         let asked = status.board.inbox.items.iter().map(|Entry { item, .. }| {
             let label = if item.status == ItemStatus::Open { item.kind.as_ref() } else { item.status.as_ref() };
-            [Cell::new(label).colored(Color::DarkYellow), Cell::new(&item.title), Cell::new(&item.key).dim()]
+            [Cell::new(label).colored(Color::DarkYellow), Cell::new(&item.key).dim(), Cell::new(&item.title)]
         });
         let unread = self.shown(&status.board.unread);
         let said = unread.iter().map(|message| {
-            [Cell::new("message").colored(Color::DarkYellow), Cell::new(&message.text), Cell::new(&message.from).dim()]
+            [Cell::new("message").colored(Color::DarkYellow), Cell::new(&message.from).dim(), Cell::new(&message.text)]
         });
         let more = more_lost + status.board.inbox.more + status.board.unread.len() - unread.len();
         let rows: Vec<_> = lost.chain(asked).chain(said).collect();

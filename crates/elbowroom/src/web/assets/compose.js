@@ -5,8 +5,8 @@ import { Dialog, Form } from "./parts.js";
 import { useAct, useShared } from "./shared.js";
 import { html } from "./vendor/ui.js";
 
-/** @param {{ title: string, verb: string, deed: (fields: Record<string, string>) => Promise<string>, children: unknown }} props */
-export function FormDialog({ title, verb, deed, children }) {
+/** @param {{ title: string, verb: string, draft?: string, deed: (fields: Record<string, string>) => Promise<string>, children: unknown }} props */
+export function FormDialog({ title, verb, draft, deed, children }) {
   const [act, { show }] = [useAct(), useShared()];
   const send = async (/** @type {Record<string, string>} */ fields) => {
     const hasWorked = await act(() => deed(fields));
@@ -15,7 +15,7 @@ export function FormDialog({ title, verb, deed, children }) {
   };
   return html`
     <${Dialog} title=${title}>
-      <${Form} class="fields" onSend=${send}>${children}<div class="row"><button class="primary">${verb}</button></div><//>
+      <${Form} class="fields" draft=${draft} onSend=${send}>${children}<div class="row"><button class="primary">${verb}</button></div><//>
     <//>`;
 }
 
@@ -33,7 +33,7 @@ async function add({ priority, after, paths, ...texts }) {
 }
 
 export const AddDialog = () => html`
-  <${FormDialog} title="New item" verb="Add" deed=${add}>
+  <${FormDialog} title="New item" verb="Add" draft="item" deed=${add}>
     <label>Title<input name="title" autocomplete="off" required /></label>
     <label>Details<textarea name="body" rows="4"></textarea></label>
     <div class="row">
@@ -57,7 +57,7 @@ export function MessageDialog({ to }) {
   const agents = useShared().picture.sessions.filter(({ agent }) => agent !== "human");
   const names = new Set(["all", ...agents.map(({ name }) => name), ...agents.map(({ agent }) => agent)]);
   return html`
-    <${FormDialog} title="Send a message" verb="Send" deed=${send}>
+    <${FormDialog} title="Send a message" verb="Send" draft="message ${to}" deed=${send}>
       <label>To: a session, an agent, an item, a path or all<input name="to" list="names" defaultValue=${to} required /></label>
       <datalist id="names">${[...names].map((name) => html`<option value=${name} />`)}</datalist>
       <label>Text<textarea name="text" rows="4" autofocus required></textarea></label>

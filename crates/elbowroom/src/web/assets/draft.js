@@ -1,7 +1,8 @@
-// A pad's text as it is being edited: saved after each pause, unless someone else has written meanwhile.
+// A pad's text as it is being edited: saved after each pause, unless someone else has rewritten it meanwhile.
 
 /** @import { PadText } from "./types.js" */
 import { ask, Refusal } from "./api.js";
+import { withAppended } from "./merge.js";
 import { shelve, unshelve } from "./shelf.js";
 
 const PAUSE_MS = 800;
@@ -47,7 +48,10 @@ export class Draft {
     if (this.#isSaving || latest.revision <= this.base.revision) return;
     if (this.isSaved) this.text = latest.body;
     // A new title makes a revision too.
-    if ([this.text, this.base.body].includes(latest.body)) [this.base, this.theirs] = [latest, null];
+    const isKnown = [this.text, this.base.body].includes(latest.body);
+    const hasBase = this.base.revision > 0;
+    const merged = isKnown ? this.text : hasBase && withAppended(this.base.body, this.text, latest.body);
+    if (typeof merged === "string") [this.base, this.theirs, this.text] = [latest, null, merged];
     else this.theirs = latest;
     this.#settle(0);
   }

@@ -1,6 +1,8 @@
 // The Markdown editor. It is loaded only when a pad is opened.
 
+import { FORMATS } from "./formats.js";
 import { rich } from "./rich.js";
+import { spelled, UNSAFE } from "./spelling.js";
 import * as cm from "./vendor/codemirror.js";
 
 const { EditorView, EditorState, tags } = cm;
@@ -24,43 +26,14 @@ const theme = EditorView.theme({
 
 const source = [cm.lineNumbers(), EditorView.theme({ "& .cm-scroller": { font: "13px / 1.6 var(--mono)" } })];
 
-/** Puts a mark around the selection, or takes it away. @param {string} mark */
-const around = (mark) => (/** @type {cm.EditorView} */ view) => {
-  const { from, to } = view.state.selection.main;
-  const [before, after] = [
-    { from: Math.max(0, from - mark.length), to: from },
-    { from: to, to: to + mark.length },
-  ];
-  const isMarked = [before, after].every((side) => view.state.sliceDoc(side.from, side.to) === mark);
-  const changes = isMarked ? [before, after] : [from, to].map((from) => ({ from, insert: mark }));
-  const shift = isMarked ? -mark.length : mark.length;
-  view.dispatch({ changes, selection: { anchor: from + shift, head: to + shift } });
-  return true;
-};
-
-/** Starts the selected lines with a mark in place of any other, or takes it away. @param {string} mark */
-const leading = (mark) => (/** @type {cm.EditorView} */ view) => {
-  const { doc, selection } = view.state;
-  const edits = [];
-  for (let number = doc.lineAt(selection.main.from).number; number <= doc.lineAt(selection.main.to).number; number++) {
-    const { from, text } = doc.line(number);
-    const [whole, indent, old] = text.match(/^(\s*)(#+ |[-*] (?:\[.\] )?|> |)/) ?? ["", "", ""];
-    edits.push({ from: from + indent.length, to: from + whole.length, insert: old === mark ? "" : mark });
-  }
-  const changes = view.state.changes(edits);
-  view.dispatch({ changes, selection: selection.map(changes, 1) });
-  return true;
-};
-
-const FORMATS = {
-  Heading: leading("## "),
-  Bold: around("**"),
-  Italic: around("_"),
-  Code: around("`"),
-  List: leading("- "),
-  Task: leading("- [ ] "),
-  Quote: leading("> "),
-};
+const spelling = cm.highlightSpecialChars({
+  specialChars: UNSAFE,
+  render: (code) =>
+    Object.assign(document.createElement("span"), {
+      className: "cm-specialChar",
+      textContent: spelled(String.fromCodePoint(code)),
+    }),
+});
 
 /** @typedef {keyof typeof FORMATS} Format */
 /** @typedef {{ text: string, label: string, isRich: boolean, onEdit?: (text: string) => void }} Wanted */
@@ -93,6 +66,7 @@ export class Editor {
         if (isTyped) this.#onEdit?.(state.doc.toString());
       }),
       EditorState.changeFilter.of((it) => !it.startState.readOnly || it.annotation(cm.Transaction.remote) === true),
+      spelling,
       theme,
     ];
     this.#view = new EditorView({ root, parent: root, extensions });

@@ -22,7 +22,7 @@ export function AnswerForm({ item }) {
   const act = useAct();
   const send = (/** @type {Record<string, string>} */ { answer }) => act(() => update(item, { Answer: answer }));
   return html`
-    <${Form} class="row" onSend=${send}>
+    <${Form} class="row" draft="answer ${item.key}" onSend=${send}>
       <input name="answer" aria-label="Answer to ${item.key}" placeholder="Your answer" autocomplete="off" required />
       <button class="primary">Answer</button>
     <//>`;

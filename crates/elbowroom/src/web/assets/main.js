@@ -11,8 +11,9 @@ import { Pads } from "./pads.js";
 import { Trouble } from "./parts.js";
 import { Sessions } from "./sessions.js";
 import { palette, Sharing, useShared } from "./shared.js";
+import { spelled, spellOut } from "./spelling.js";
 import { Latest, Timeline } from "./timeline.js";
-import { html, render, useEffect, useLayoutEffect, useRef, useState } from "./vendor/ui.js";
+import { html, options, render, useEffect, useLayoutEffect, useRef, useState } from "./vendor/ui.js";
 import { baseName } from "./words.js";
 
 const VIEWS = ["Board", "Map", "Changes", "Timeline", "Pads"];
@@ -45,7 +46,7 @@ function Header({ view, isLive }) {
   const { picture, show } = useShared();
   const [project, needs] = [baseName(picture.root), countNeeds(picture)];
   useEffect(() => {
-    document.title = `${needs ? `(${needs}) ` : ""}${project} · Elbowroom`;
+    document.title = `${needs ? `(${needs}) ` : ""}${spelled(project)} · Elbowroom`;
   }, [project, needs]);
   const link = (/** @type {string} */ name) => html`
     <a href="#${name.toLowerCase()}" aria-current=${name === view ? "page" : undefined}>
@@ -140,6 +141,7 @@ function shortcut(event) {
   control.click();
 }
 
+options.vnode = spellOut;
 applyTheme();
 addEventListener("keydown", shortcut);
 /** @type {string | null | undefined} */

@@ -52,22 +52,50 @@ export function Search({ label, value, onChange }) {
   return html`<input type="search" aria-label=${label} placeholder=${label} value=${value} onInput=${changed} />`;
 }
 
+/** What has been typed and not sent, by the name of the draft. @type {Map<string, Record<string, string>>} */
+const unsent = new Map();
+
+/** @param {HTMLFormElement} form */
+const fieldsOf = (form) => /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+
+/** Shows a draft in each of its forms: a question can be open in two places. @param {string} draft */
+function fillIn(draft) {
+  const fields = unsent.get(draft);
+  for (const form of [...document.forms].filter((form) => form.dataset.draft === draft)) {
+    if (!fields) form.reset();
+    for (const [name, value] of Object.entries(fields ?? {})) {
+      const field = /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
+      if (field.value !== value) field.value = value;
+    }
+  }
+}
+
 /**
  * A form that cannot be sent twice at once, and keeps what was typed unless `onSend` says that it worked.
- * @param {{ onSend: (fields: Record<string, string>) => Promise<boolean>, class?: string, children: unknown }} props
+ * With a name for its `draft`, it keeps that even while it is off the page.
+ * @param {{ onSend: (fields: Record<string, string>) => Promise<boolean>, draft?: string, class?: string, children: unknown }} props
  */
-export function Form({ onSend, children, ...rest }) {
+export function Form({ onSend, draft, children, ...rest }) {
   const isSending = useRef(false);
+  useLayoutEffect(() => void (draft && fillIn(draft)), [draft]);
+  const keep = (/** @type {{ currentTarget: HTMLFormElement }} */ event) => {
+    if (!draft) return;
+    unsent.set(draft, fieldsOf(event.currentTarget));
+    fillIn(draft);
+  };
   /** @param {SubmitEvent & { currentTarget: HTMLFormElement }} event */
   const send = async (event) => {
     event.preventDefault();
     if (isSending.current) return;
     const form = event.currentTarget;
     isSending.current = true;
-    if (await onSend(/** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form))))) form.reset();
+    if (await onSend(fieldsOf(form))) {
+      form.reset();
+      if (draft && unsent.delete(draft)) fillIn(draft);
+    }
     isSending.current = false;
   };
-  return html`<form ...${rest} onSubmit=${send}>${children}</form>`;
+  return html`<form ...${rest} data-draft=${draft} onInput=${keep} onSubmit=${send}>${children}</form>`;
 }
 
 /** @param {{ title: string, children: unknown }} props */
@@ -98,8 +126,8 @@ export function Diff({ diff }) {
   const [limit, setLimit] = useState(LINES_AT_ONCE);
   const lines = diff
     .replace(/^((?:\w+ mode .*\n)*)--- .*\n\+\+\+ .*\n/, "$1")
-    .replace(/\n$/, "")
-    .split("\n");
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/);
   /** @type {Record<string, string>} */
   const kinds = { "+": "added", "-": "removed", "@": "hunk" };
   return html`

@@ -57,14 +57,18 @@ function decorate({ state, viewport, hasFocus }) {
       if (hasFocus && from <= last && to >= first) return;
       const parent = node.parent;
       // A bare address, and brackets that lead nowhere, are text.
-      const isText = ["URL", "LinkMark"].includes(name) && !(parent?.name === "Link" && parent.getChild("URL"));
+      const isLink = parent?.name === "Link" && parent.getChild("URL");
+      // So is a link with no words, of which nothing would be left.
+      const isText =
+        ["URL", "LinkMark"].includes(name) && (!isLink || /^\[\s*\]/.test(doc.sliceString(parent.from, parent.to)));
+      const isBullet = name === "ListMark" && parent?.parent?.name === "BulletList";
       const spaceAfter = Number(doc.sliceString(to, to + 1) === " ");
       if (MARKS.includes(name) && !isText) replace(from, to + (/^(Header|Quote)/.test(name) ? spaceAfter : 0));
       else if (name === "HorizontalRule") replace(from, to);
       else if (name === "TaskMarker")
         replace(from, to, new Sign(doc.sliceString(from, to) === "[ ]" ? "open" : "ticked"));
-      else if (name === "ListMark" && parent?.getChild("Task")) replace(from, to + spaceAfter);
-      else if (name === "ListMark" && parent?.parent?.name === "BulletList") replace(from, to, new Sign("bullet"));
+      else if (isBullet && parent?.getChild("Task")) replace(from, to + spaceAfter);
+      else if (isBullet) replace(from, to, new Sign("bullet"));
     },
   });
   return Decoration.set(found, true);
