@@ -106,7 +106,7 @@ pub(crate) fn select(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Eve
         })
     })?;
     for event in &mut events {
-        event.name = event.session.as_deref().map(|id| Who::of(tx, id).map(|who| who.name)).transpose()?;
+        event.name = Who::name_of(tx, event.session.as_deref())?;
     }
     Ok(events)
 }

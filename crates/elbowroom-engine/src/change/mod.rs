@@ -90,7 +90,7 @@ pub struct Change {
 
 impl row::Row {
     pub(crate) fn shown(&self, tx: &Tx) -> Result<Change> {
-        let name = |id: Option<&str>| id.map(|id| Who::of(tx, id).map(|who| who.name)).transpose();
+        let name = |id: Option<&str>| Who::name_of(tx, id);
         Ok(Change {
             id: self.id,
             path: self.path.clone(),

@@ -117,7 +117,7 @@ impl Aftermath {
             reads::note_unknown_write(tx, worktree, path)?;
         }
         let mut news = BTreeMap::<(String, Topic), Vec<FileNews>>::new();
-        let name = |id: Option<&str>| id.map(|id| Who::of(tx, id).map(|who| who.name)).transpose();
+        let name = |id: Option<&str>| Who::name_of(tx, id);
         for (row, author) in &self.lost {
             let (lines, owner) = (row.added + row.deleted, name(row.session.as_deref())?);
             let summary = format!("{lines} of {}'s lines", owner.as_deref().unwrap_or("a person"));

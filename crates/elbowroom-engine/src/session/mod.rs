@@ -197,6 +197,11 @@ impl Session {
 }
 
 impl Who {
+    /// The shown name of a session, if there is one.
+    pub(crate) fn name_of(tx: &Tx, id: Option<&str>) -> Result<Option<String>> {
+        id.map(|id| Self::of(tx, id).map(|who| who.name)).transpose()
+    }
+
     /// Describes any session id, also one whose record has been pruned.
     pub(crate) fn of(tx: &Tx, id: &str) -> Result<Self> {
         Ok(Session::load(tx, id)?.map(|session| session.who()).unwrap_or_else(|| Self {

@@ -8,6 +8,7 @@ use elbowroom_engine::session::{Finished, State, Who};
 use super::Page;
 use super::item::mention;
 use super::moves::Move;
+use super::overlap::ROUTINE;
 use super::taking::nothing_claimed;
 use super::words::{self, count, name, quoted, quoted_whole};
 
@@ -74,7 +75,7 @@ impl Page {
         taken.items.iter().for_each(|assignment| self.assignment(assignment));
         self.overlaps(&taken.assessment);
         if taken.assessment.tier.is_contended() {
-            self.line("Your claim is recorded too. Prefer other work; go on if the overlap is plainly harmless; if blocked, ask the user.");
+            self.line(format!("Your claim is recorded too. {ROUTINE}"));
         }
     }
 
