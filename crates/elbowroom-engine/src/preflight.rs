@@ -34,6 +34,11 @@ pub enum Source {
     Upstream,
     /// The commits since this revision's common ancestor with HEAD.
     Base(String),
+    /// The commits that lead to `tips` and are neither on a remote branch nor behind `known`.
+    Pushed {
+        tips: Vec<String>,
+        known: Vec<String>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString)]
@@ -136,7 +141,7 @@ impl Source {
         let uncommitted = match self {
             Self::Paths(_) => Uncommitted::Everything,
             Self::Staged { index } => Uncommitted::Staged(index.as_deref()),
-            Self::Upstream | Self::Base(_) => Uncommitted::Nothing,
+            Self::Upstream | Self::Base(_) | Self::Pushed { .. } => Uncommitted::Nothing,
         };
         let Some(ours) = rehearsal.commit(here, uncommitted)? else { return Ok(Vec::new()) };
         let mut conflicts = Vec::new();
@@ -153,19 +158,30 @@ impl Source {
     }
 
     fn scopes(&self, workspace: &Workspace) -> Result<Vec<Scope>> {
-        let (range, index) = match self {
-            Self::Paths(paths) => return typed_scopes(workspace, paths),
-            Self::Staged { index } => ("--cached".to_owned(), index.as_deref()),
-            Self::Upstream => (commits_since(workspace, "@{upstream}")?, None),
-            Self::Base(base) => (commits_since(workspace, base)?, None),
-        };
+        if let Self::Paths(paths) = self {
+            return typed_scopes(workspace, paths);
+        }
         let worktree = workspace.require_worktree()?;
         // In a submodule, git's paths are relative to that and not to the worktree.
         let top = Git::new(&workspace.cwd, &["rev-parse", "--show-toplevel"]).answer()?;
         let top = PathBuf::from(top.ok_or_else(|| Error::bad_input("This folder is not in git: name the paths."))?);
         // Without rename detection, both sides of a rename are listed.
-        let diff = Git::new(&top, &["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", &range, "--"]);
-        let names = diff.index(index).records()?;
+        let git = |command| Git::new(&top, &[command, "--name-only", "--no-renames", "--no-ext-diff", "-z"]);
+        let listing = match self {
+            Self::Paths(_) => unreachable!("typed paths need no git"),
+            Self::Staged { index } => git("diff").args(["--cached"]).index(index.as_deref()),
+            Self::Upstream => git("diff").args([commits_since(workspace, "@{upstream}")?]),
+            Self::Base(base) => git("diff").args([commits_since(workspace, base)?]),
+            Self::Pushed { tips, known } => {
+                // A deleted or new ref has an id of zeros, and the remote's tip may not have been fetched.
+                let options = ["--format=", "--no-show-signature", "--ignore-missing", "--not", "--remotes", "--not"];
+                let revisions = tips.iter().cloned().chain(known.iter().map(|id| format!("^{id}")));
+                git("log").args(options).args(["--end-of-options"]).args(revisions)
+            }
+        };
+        let mut names = listing.args(["--"]).records()?;
+        names.sort();
+        names.dedup();
         Ok(names
             .iter()
             .filter_map(|name| worktree.relative(&top.join(name)))

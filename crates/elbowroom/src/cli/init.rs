@@ -12,6 +12,9 @@ pub(super) struct Args {
     /// Set up only this client; may be repeated [default: all]
     #[arg(long = "client", value_name = "NAME")]
     clients: Vec<Client>,
+    /// Also run `preflight` before each commit and push
+    #[arg(long)]
+    git_hook: bool,
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -25,7 +28,8 @@ impl Args {
             found => found,
         }?;
         let clients = if self.clients.is_empty() { Client::value_variants() } else { &self.clients };
-        let mut plan = Plan::init(&Site::of(&workspace)?, clients)?;
+        let site = Site::of(&workspace)?;
+        let mut plan = Plan::init(&site, clients)?.with_git_hooks(&site, self.git_hook)?;
         plan.report.dry_run = self.dry_run;
         if !self.dry_run {
             if workspace.worktree.is_none() {

@@ -14,6 +14,7 @@ mod done;
 mod export;
 mod fact;
 mod gc;
+mod git_hook;
 mod import;
 mod init;
 mod input;
@@ -105,6 +106,7 @@ enum Command {
     Import(import::Args),
     Init(init::Args),
     Deinit(deinit::Args),
+    GitHook(git_hook::Args),
     Mcp(mcp::Args),
     /// Answer a client's hook: read its payload on standard input. Always exits 0
     Hook {
@@ -158,6 +160,7 @@ impl Command {
             Self::Gc(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Deinit(args) => args.run(context),
+            Self::GitHook(args) => args.run(context),
             Self::Hook { client } => crate::hook::run(&[client]),
         }
     }

@@ -6,8 +6,10 @@
 mod client;
 mod entry;
 mod file;
+pub(crate) mod git_hook;
 mod originals;
 mod plan;
+pub(crate) mod purge;
 mod report;
 mod site;
 
@@ -17,6 +19,7 @@ use std::path::Path;
 pub(crate) use client::Client;
 use elbowroom_engine::{Error, Result};
 pub(crate) use plan::Plan;
+pub(crate) use report::Report;
 pub(crate) use site::Site;
 
 /// The error for a file of the user's that cannot be read or understood.

@@ -96,7 +96,7 @@ impl Plan {
         Ok(())
     }
 
-    fn remember_folder_of(&mut self, path: &Path) {
+    pub(super) fn remember_folder_of(&mut self, path: &Path) {
         let is_empty = |folder: &&Path| fs::read_dir(folder).is_ok_and(|mut names| names.next().is_none());
         self.originals.empty_folders.extend(path.parent().filter(is_empty).map(Path::to_owned));
     }
@@ -117,7 +117,13 @@ impl Plan {
             self.report.changes.iter().partition(|change| change.action == Action::Delete);
         let mut staged = Vec::new();
         for Change { path, text, is_private, .. } in writes {
-            let mode = if *is_private { 0o600 } else { 0o666 };
+            let mode = if *is_private {
+                0o600
+            } else if text.starts_with("#!") {
+                0o777
+            } else {
+                0o666
+            };
             staged.push((path, file::stage(path, text, mode).map_err(|e| Error::io(path, &e))?));
         }
         self.save(&self.originals)?;

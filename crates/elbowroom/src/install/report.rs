@@ -44,7 +44,7 @@ impl Report {
         Self { changes: Vec::new(), todo: Vec::new(), dry_run: false, store, root }
     }
 
-    fn list_changes(&self, page: &mut Page) {
+    pub(crate) fn list_changes(&self, page: &mut Page) {
         for Change { path, action, entries, .. } in &self.changes {
             let verb = match (action, self.dry_run) {
                 (Action::Create, false) => "Created",

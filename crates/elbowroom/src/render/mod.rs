@@ -12,6 +12,7 @@ mod news;
 pub(crate) mod notice;
 mod overlap;
 mod pad;
+pub(crate) mod removal;
 pub(crate) mod reply;
 mod report;
 mod stats;

@@ -1,6 +1,7 @@
 //! Replies about who else is on some paths.
 
 use elbowroom_engine::claim::Kind;
+use elbowroom_engine::gate::{Gated, SWITCH};
 use elbowroom_engine::overlap::{Assessment, Overlap, Tier};
 use elbowroom_engine::preflight::Preflighted;
 
@@ -22,7 +23,31 @@ impl Page {
         });
     }
 
-    pub(crate) fn preflighted(&mut self, result: &Preflighted) {
+    /// `deed` is what git is about to do. With nobody in the way, nothing is said.
+    pub(crate) fn gated(&mut self, Gated { stopped, found }: &Gated, deed: &str) {
+        let Some(found) = found else { return };
+        if !stopped {
+            let authors = found.peer_changes.iter().map(super::change::author);
+            let holders =
+                found.assessment.overlaps.iter().filter(|overlap| overlap.same_worktree && overlap.tier.is_contended());
+            let mut names: Vec<_> = authors.chain(holders.map(|overlap| name(&overlap.holder.name))).collect();
+            names.sort();
+            names.dedup();
+            let names = words::some_of(&names, 3, String::clone);
+            return self.line(format!("Elbowroom: this {deed} has files that were worked on by {names}."));
+        }
+        self.obstacles(found);
+        let way_on = match deed {
+            "commit" => "Leave those paths out, or commit only your own lines with `elbow commit -m \"…\"`.",
+            _ => "Agree on it with them, or ask the user.",
+        };
+        self.line(format!("Elbowroom stopped this {deed}. {way_on}"));
+        self.line(format!(
+            "If that session is you, set ELBOW_SESSION to its name. To {deed} all the same, set {SWITCH}=off."
+        ));
+    }
+
+    fn obstacles(&mut self, result: &Preflighted) {
         self.overlaps(&result.assessment);
         self.list(&result.peer_changes, |_, change| {
             let (author, lines) =
@@ -36,6 +61,10 @@ impl Page {
                 words::worktree(&conflict.worktree)
             )
         });
+    }
+
+    pub(crate) fn preflighted(&mut self, result: &Preflighted) {
+        self.obstacles(result);
         let (paths, tier) = (count(result.paths.len(), "path"), result.assessment.tier.as_ref());
         self.line(match (result.passed, result.peer_changes.is_empty(), result.conflicts.is_empty()) {
             (true, ..) => format!("Preflight passed: {paths}, {tier}."),

@@ -103,7 +103,8 @@ impl Attempt<'_> {
 
     fn hook(&self, name: &str, arguments: &[&str], index: Option<&Path>, output: &mut String) -> Result<bool> {
         let hook = Git::new(self.checkout, &["hook", "run", "--ignore-missing", name, "--"]).args(arguments);
-        let ran = hook.index(index).env("GIT_EDITOR", ":").for_user_hooks().output()?;
+        // This commit holds only the caller's lines, which is what our own git hook would send it here for.
+        let ran = hook.index(index).env("GIT_EDITOR", ":").env(crate::gate::SWITCH, "off").for_user_hooks().output()?;
         *output += &String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat());
         Ok(ran.status.success())
     }
