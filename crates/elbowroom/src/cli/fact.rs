@@ -53,13 +53,17 @@ enum Command {
     },
     /// Retire a fact
     Forget {
+        /// The fact's id
         id: String,
         /// Why it no longer holds
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: String,
     },
     /// Take back a fact's last update, or its forgetting
-    Undo { id: String },
+    Undo {
+        /// The fact's id
+        id: String,
+    },
 }
 
 impl Args {

@@ -7,6 +7,7 @@ mod changes;
 mod check;
 mod claim;
 mod commit;
+mod completions;
 mod config;
 mod context;
 mod deinit;
@@ -22,6 +23,8 @@ mod integrity;
 mod intent;
 mod item;
 mod log;
+#[cfg(test)]
+mod manual;
 mod mcp;
 mod message;
 mod news;
@@ -107,6 +110,7 @@ enum Command {
     Init(init::Args),
     Deinit(deinit::Args),
     GitHook(git_hook::Args),
+    Completions(completions::Args),
     Mcp(mcp::Args),
     /// Answer a client's hook: read its payload on standard input. Always exits 0
     Hook {
@@ -155,6 +159,7 @@ impl Command {
             Self::Owners(args) => args.run(context),
             Self::Activity(args) => args.run(context),
             Self::Log(args) => args.run(context),
+            Self::Completions(args) => args.run(),
             Self::Config(args) => args.run(context),
             Self::Integrity(args) => args.run(context),
             Self::Gc(args) => args.run(context),

@@ -49,7 +49,10 @@ enum Command {
         list: Option<String>,
     },
     /// Show an item with its body and notes
-    Show { key: String },
+    Show {
+        /// The item's key
+        key: String,
+    },
     /// Change an item, or add a note to it. Empty text clears a field
     Edit {
         #[command(flatten)]

@@ -28,6 +28,7 @@ pub(super) struct Args {
 enum Command {
     /// Start a pad
     Create {
+        /// What the pad is about
         title: String,
         #[command(flatten)]
         content: Content,
@@ -64,6 +65,7 @@ enum Command {
     },
     /// Attach yourself to a pad, so that whoever meets your claims is pointed to it
     Use {
+        /// The pad's id or title
         #[arg(required_unless_present = "none")]
         pad: Option<String>,
         /// Detach
@@ -103,10 +105,12 @@ enum Command {
     Rename {
         #[command(flatten)]
         target: Target,
+        /// The new title
         title: String,
     },
     /// Edit a pad in $VISUAL or $EDITOR. If it cannot be saved, the draft is kept
     Edit {
+        /// The pad's id or title
         pad: String,
         /// Only this section, so that others can change the rest meanwhile
         #[arg(long, value_name = "HEADING")]
@@ -114,6 +118,7 @@ enum Command {
     },
     /// List a pad's revisions with their authors, newest first
     History {
+        /// The pad's id or title
         pad: String,
         /// Show what each changed
         #[arg(long)]
