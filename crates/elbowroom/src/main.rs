@@ -5,6 +5,7 @@ mod environment;
 mod hook;
 mod install;
 mod mcp;
+mod plugin;
 mod render;
 mod web;
 
@@ -14,6 +15,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     match arguments.as_slice() {
+        [command, client, flag] if command == "hook" && flag == "--plugin" => plugin::hook(client),
         // Hooks run around every tool call, so they skip the argument parser. They must also never exit 2.
         [command, rest @ ..] if command == "hook" && !rest.iter().any(|word| word == "--help" || word == "-h") => {
             hook::run(rest)

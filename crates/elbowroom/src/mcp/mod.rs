@@ -41,16 +41,19 @@ pub(crate) fn harmless_tools() -> impl Iterator<Item = &'static str> {
     tools::ALL.iter().filter(|tool| tool.is_harmless()).map(|tool| tool.name)
 }
 
-struct Server(Arc<Mutex<Desk>>);
+struct Server {
+    desk: Arc<Mutex<Desk>>,
+    offers_tools: bool,
+}
 
 /// `launched` is what the server's own command line and environment say of its caller.
-pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool) -> Result<()> {
+pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool, offers_tools: bool) -> Result<()> {
     let trouble = |error: &dyn std::fmt::Display| Error::new(Code::Io, format!("The MCP server failed: {error}."));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| trouble(&error))?;
     let desk = Arc::new(Mutex::new(Desk::new(launched, clock, json)));
     let served = runtime.block_on(async {
-        match Server(desk.clone()).serve(rmcp::transport::io::stdio_pipes()).await {
+        match (Server { desk: desk.clone(), offers_tools }).serve(rmcp::transport::io::stdio_pipes()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| trouble(&error)),
             // Clients ask what the server offers, and leave.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -65,9 +68,13 @@ pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool) -> Result<()> {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        let offering = |capabilities| {
+            ServerConfig::new(capabilities).with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
+        };
+        match self.offers_tools {
+            true => offering(ServerCapabilities::builder().enable_tools().build()).with_instructions(INSTRUCTIONS),
+            false => offering(ServerCapabilities::default()),
+        }
     }
 
     async fn list_tools(
@@ -89,7 +96,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(format!("There is no such tool. The tools are {names}."), None));
         };
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
-        let mut desk = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut desk = self.desk.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(desk.answer(tool, request.arguments.unwrap_or_default(), &client, &context.meta).into())
     }
 }

@@ -4,11 +4,14 @@ mod bad_input;
 mod claims;
 #[path = "../common/mod.rs"]
 mod common;
+mod completions;
 mod fail_open;
 mod hooks;
 mod identity;
 mod layouts;
+mod plugin;
 mod preflight;
 mod races;
+mod readme;
 mod reports;
 mod store;
