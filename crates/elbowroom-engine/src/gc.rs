@@ -77,6 +77,7 @@ fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
     let mut collected = Collected { events: tx.db.execute(sql, params![budget, cutoff])?, ..Collected::default() };
     tx.db.execute("DELETE FROM edits WHERE at < ?1", [tx.now - tx.config.soft_window.span()])?;
     crate::message::prune(tx, cutoff, budget)?;
+    crate::checkup::prune(tx, cutoff)?;
     crate::news::prune(tx, cutoff)?;
     crate::stats::prune(tx, cutoff)?;
 

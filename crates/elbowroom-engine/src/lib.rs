@@ -4,6 +4,7 @@
 pub mod activity;
 pub mod change;
 pub mod check;
+pub mod checkup;
 pub mod claim;
 mod compression;
 pub mod config;
@@ -33,6 +34,7 @@ mod text;
 pub mod time;
 pub mod verdict;
 pub mod view;
+pub mod wake;
 mod workspace;
 
 pub use engine::{Engine, Request};

@@ -120,7 +120,12 @@ fn every_event_runs_the_one_command() {
     for (client, path) in [("claude", CLAUDE), ("codex", CODEX_HOOKS)] {
         let events: BTreeMap<String, Value> = serde_json::from_value(settings(&lab, path)["hooks"].take()).unwrap();
         for (event, groups) in events {
-            assert_eq!(commands(&lab, path, &event), [hook_command(client)]);
+            let mut commands = commands(&lab, path, &event);
+            commands.retain(|command| *command != hook_command("wake"));
+            if ["CwdChanged", "FileChanged"].contains(&&*event) && commands.is_empty() {
+                continue;
+            }
+            assert_eq!(commands, [hook_command(client)]);
             let (timeout, tools) = (&groups[0]["hooks"][0]["timeout"], groups[0]["matcher"].as_str().unwrap_or("-"));
             listing += &format!("{client} {event} {timeout} {tools}\n");
         }

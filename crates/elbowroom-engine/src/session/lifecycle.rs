@@ -48,6 +48,9 @@ impl Session {
             None => Self::started(tx, identity)?,
         };
 
+        if let Beat::Hook(hook) = &beat {
+            crate::checkup::note(tx, &session, &identity.agent, hook.starts_turn)?;
+        }
         let mut awake_for = tx.config.quiet_after.span();
         if let Some(hook) = hook {
             awake_for = if hook.opens_shell { awake_for.max(OPEN_SHELL) } else { awake_for };

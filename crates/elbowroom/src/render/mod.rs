@@ -18,6 +18,7 @@ mod report;
 mod stats;
 mod status;
 mod taking;
+mod wake;
 pub(crate) mod watch;
 pub(crate) mod words;
 

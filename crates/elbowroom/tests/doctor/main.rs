@@ -4,3 +4,4 @@
 mod common;
 mod git_hook;
 mod purge;
+mod wake;

@@ -38,7 +38,7 @@ fn it_has_the_version_and_the_events_of_init() {
     lab.elbow("init --client claude").exits(0);
     let events = |mut settings: Value| {
         for groups in settings["hooks"].as_object_mut().unwrap().values_mut() {
-            groups[0]["hooks"][0]["command"].take();
+            groups.as_array_mut().unwrap().iter_mut().for_each(|group| _ = group["hooks"][0]["command"].take());
         }
         settings["hooks"].to_string().replace("mcp__plugin_elbowroom_elbow__", "mcp__elbow__")
     };

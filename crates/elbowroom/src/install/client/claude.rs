@@ -64,7 +64,8 @@ fn with_grant(site: &Site, hooks: Slot) -> Result<Vec<Slot>> {
     // In the user's own file they would hold for every project.
     let is_project = hooks.path != hook_files(site).user;
     let approvals = is_project.then(|| Slot { path: hooks.path.clone(), entry: Entry::ClaudeApprovals });
-    Ok([hooks, grant].into_iter().chain(approvals).collect())
+    let waking = super::claude_wake::beside(&hooks);
+    Ok([hooks, grant].into_iter().chain(approvals).chain(waking).collect())
 }
 
 /// A bare repository with no folder of its own around it is itself the project.

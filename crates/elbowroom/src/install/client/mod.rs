@@ -1,6 +1,7 @@
 //! Which entries each client needs, and in which files it looks for them.
 
 mod claude;
+mod claude_wake;
 mod codex;
 
 use std::collections::BTreeSet;

@@ -12,15 +12,21 @@ pub(in crate::install) struct Event {
     name: &'static str,
     tools: Option<&'static str>,
     timeout_seconds: u32,
+    rewakes: bool,
 }
 
 impl Event {
     pub(in crate::install) const fn new(name: &'static str) -> Self {
-        Self { name, tools: None, timeout_seconds: 10 }
+        Self { name, tools: None, timeout_seconds: 10, rewakes: false }
     }
 
     pub(in crate::install) const fn for_tools(self, matcher: &'static str) -> Self {
         Self { tools: Some(matcher), ..self }
+    }
+
+    /// The hook runs in the background, and starts a turn by exiting 2.
+    pub(in crate::install) const fn rewaking(self) -> Self {
+        Self { rewakes: true, ..self }
     }
 
     pub(in crate::install) const fn within(self, timeout_seconds: u32) -> Self {
@@ -69,8 +75,11 @@ impl Hooks {
     }
 
     fn group(&self, event: &Event) -> CstInputValue {
-        let handler =
+        let mut handler =
             jsonc_parser::json!({"type": "command", "command": self.command(), "timeout": event.timeout_seconds});
+        if let (CstInputValue::Object(fields), true) = (&mut handler, event.rewakes) {
+            fields.push(("asyncRewake".to_owned(), true.into()));
+        }
         let matcher = event.tools.map(|tools| ("matcher".to_owned(), tools.into()));
         CstInputValue::Object(matcher.into_iter().chain([("hooks".to_owned(), vec![handler].into())]).collect())
     }

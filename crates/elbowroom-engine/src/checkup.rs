@@ -1,0 +1,136 @@
+//! What `doctor` asks: where each client's hooks have been seen to fire or to be skipped, who is calling, and
+//! whether the store takes a write.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Mode;
+use crate::engine::Tx;
+use crate::memo::Memo;
+use crate::session::{AGENTS, Session, State, is_run};
+use crate::store::params;
+use crate::{Caller, Engine, Request, Result, Span, Time};
+
+/// A session that ran without hooks before this says little about the present.
+const LATELY: Span = Span::days(1);
+
+/// The agent whose hook fired, under the worktree and the session. A session's own record cannot tell, since
+/// commands and MCP calls keep that fresh too.
+#[derive(Serialize, Deserialize)]
+struct Fired(String);
+
+impl Memo for Fired {
+    const TOPIC: &'static str = "fired";
+}
+
+/// Called before `session` takes in a hook. It writes once a turn, so the hooks around tool calls pay nothing.
+pub(crate) fn note(tx: &Tx, session: &Session, agent: &str, starts_turn: bool) -> Result<()> {
+    let worktree = tx.workspace.worktree_key();
+    if starts_turn || !session.hooked || session.worktree != worktree {
+        Fired(agent.to_owned()).put(tx, worktree, &session.id)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
+    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![Fired::TOPIC, cutoff]).map(drop)
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct GetSightings;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sightings {
+    /// With `off`, hooks leave no trace.
+    pub mode: Mode,
+    pub sightings: Vec<Sighting>,
+    /// The caller's agent, if this call comes from a conversation in which no hook has fired.
+    pub caller_unhooked: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Sighting {
+    pub agent: String,
+    pub worktree: String,
+    /// The start of the latest turn in which they fired.
+    pub fired_at: Option<Time>,
+    /// The shown name of a session that began after that, has made calls, and has fired none.
+    pub skipped_by: Option<String>,
+}
+
+impl Request for GetSightings {
+    type Reply = Sightings;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Sightings> {
+        engine.read(|tx| {
+            let (mut places, mut hooked) = (BTreeMap::<_, (Option<Time>, Option<String>)>::new(), HashSet::new());
+            for kept in Fired::all(tx)? {
+                let (fired_at, _) = places.entry((kept.memo.0, kept.key)).or_default();
+                *fired_at = kept.at.max(*fired_at);
+                // A subagent's hooks are its parent's.
+                hooked.extend(kept.session.split_once('/').map(|(parent, _)| parent.to_owned()));
+                hooked.insert(kept.session);
+            }
+            for session in Session::select(tx, "ended_at IS NULL AND seen_at > ?1", [tx.now - LATELY])? {
+                if is_conversation(&session) && session.state != State::Ended && !hooked.contains(&session.id) {
+                    let (fired_at, skipped_by) =
+                        places.entry((session.agent.clone(), session.worktree.clone())).or_default();
+                    if session.started_at > *fired_at {
+                        skipped_by.get_or_insert_with(|| session.name.clone());
+                    }
+                }
+            }
+            let sighting =
+                |((agent, worktree), (fired_at, skipped_by))| Sighting { agent, worktree, fired_at, skipped_by };
+            // All but one of several were inherited, and may be at work in other repositories.
+            let is_hooked = caller.conversations.iter().any(|conversation| hooked.contains(&conversation.id));
+            let caller_unhooked = match caller.conversations.as_slice() {
+                [only] if !is_hooked => Some(only.agent.clone()),
+                _ => None,
+            };
+            Ok(Sightings {
+                mode: tx.config.mode,
+                sightings: places.into_iter().map(sighting).collect(),
+                caller_unhooked,
+            })
+        })
+    }
+}
+
+/// A run, and a session that an agent has named, bear their client's name and have no hooks of their own.
+fn is_conversation(session: &Session) -> bool {
+    AGENTS.contains(&&*session.agent) && session.name != session.id && !is_run(&session.id)
+}
+
+/// Says who the caller is, or why that cannot be told. It starts no session.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WhoAmI;
+
+impl Request for WhoAmI {
+    /// The shown name.
+    type Reply = String;
+
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<String> {
+        engine.read(|tx| Ok(caller.identify(tx)?.name))
+    }
+}
+
+/// Fails as a write would, and leaves the store as it is.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TryWriting;
+
+impl Request for TryWriting {
+    /// Whether there is a store yet.
+    type Reply = bool;
+
+    fn apply(self, engine: &Engine, _: &Caller) -> Result<bool> {
+        if engine.existing_store()?.is_none() {
+            return Ok(false);
+        }
+        engine.write(|tx| {
+            tx.abandon();
+            Fired(String::new()).put(tx, "", "").map(|()| true)
+        })
+    }
+}

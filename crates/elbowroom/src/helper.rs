@@ -1,0 +1,45 @@
+//! Running another program that must not keep us waiting.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek, Write};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use crate::render::words::shortened;
+
+pub(crate) struct Ran {
+    pub(crate) status: ExitStatus,
+    pub(crate) err: String,
+}
+
+impl Ran {
+    /// The end of what it wrote to standard error, or else how it ended.
+    pub(crate) fn last_complaint(&self) -> String {
+        self.err.trim().lines().next_back().map_or_else(|| self.status.to_string(), |line| shortened(line, 300))
+    }
+}
+
+/// Its streams are files, so that a daemon which it leaves behind holds nothing up.
+pub(crate) fn run(command: &mut Command, input: &[u8], patience: Duration) -> io::Result<Ran> {
+    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let deadline = Instant::now() + patience;
+    while Instant::now() < deadline {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Ran { status, err: text(stderr)? });
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child.kill()?;
+    child.wait()?;
+    Err(io::Error::new(ErrorKind::TimedOut, format!("it had not ended after {} s", patience.as_secs())))
+}
+
+fn text(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
