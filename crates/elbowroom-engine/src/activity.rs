@@ -234,7 +234,7 @@ impl Request for ListActivity {
             loop {
                 if events.len() == limit && sql_does_it_all {
                     let sql = format!("SELECT count(*) FROM events WHERE {filter}");
-                    let rest = tx.db.one(&sql, params![before, self.kind, since], |row| row.get::<_, u32>(0))?;
+                    let rest = tx.db.one(&sql, params![before, self.kind, since], |row| row.get::<u32>(0))?;
                     return Ok(Activity { events, more: more + rest.unwrap_or_default() as usize });
                 }
                 let page =

@@ -11,7 +11,9 @@ use serde::de::DeserializeOwned;
 
 use crate::config::Config;
 use crate::session::Session;
+use crate::store::shared::Access;
 use crate::store::{self, Db, Store};
+use crate::team::Seat;
 use crate::{Caller, Clock, Result, Time, Workspace};
 
 /// Something that the engine can be asked. Requests and replies are plain data, so they can cross a wire.
@@ -28,6 +30,8 @@ pub struct Engine {
     pub scanning: Arc<AtomicBool>,
     clock: Clock,
     store: OnceCell<Store>,
+    /// On a server, this stands in for the store.
+    pub(crate) seat: Option<Seat>,
 }
 
 /// One transaction, with one time and one configuration throughout.
@@ -45,7 +49,12 @@ pub(crate) struct Tx<'a> {
 impl Engine {
     /// Touches nothing yet: the store is opened by the first request, and made by the first write.
     pub fn new(workspace: Workspace, clock: Clock) -> Self {
-        Self { workspace, scanning: Arc::default(), clock, store: OnceCell::new() }
+        Self { workspace, scanning: Arc::default(), clock, store: OnceCell::new(), seat: None }
+    }
+
+    /// An engine whose store is a project in a team's database.
+    pub fn seated(workspace: Workspace, seat: Seat) -> Self {
+        Self { seat: Some(seat), ..Self::new(workspace, Arc::new(Time::now)) }
     }
 
     pub fn run<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
@@ -56,7 +65,10 @@ impl Engine {
 
     /// The first half of [`Engine::run`], for a caller that must deliver its reply before a deadline.
     pub fn answer<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
-        request.apply(self, caller).map_err(|error| store::explain(error, &self.workspace.store_dir))
+        match &self.seat {
+            Some(seat) => seat.conclude(self, request.apply(self, caller)),
+            None => request.apply(self, caller).map_err(|error| store::explain(error, &self.workspace.store_dir)),
+        }
     }
 
     /// The second half: housekeeping that now and then waits for the disk.
@@ -95,28 +107,56 @@ impl Engine {
     }
 
     pub(crate) fn read<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        match self.existing_store()? {
-            Some(store) => work(&self.begin(store.begin_read()?)?),
-            None => work(&self.begin(Store::empty()?.begin_read()?)?),
+        if let Some(seat) = &self.seat {
+            return work(&self.begin_at(seat, Access::Read)?);
         }
+        let empty;
+        let store = match self.existing_store()? {
+            Some(store) => store,
+            None => {
+                empty = Store::empty()?;
+                &empty
+            }
+        };
+        let _transaction = store.begin_read()?;
+        work(&self.begin(store.db(), self.now(), Config::load(&store.db())?))
     }
 
+    /// The time is read once the lock is held, so that the order of writes is the order of their times.
     pub(crate) fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let store = self.created_store()?;
-        let tx = self.begin(store.begin_write()?)?;
-        let reply = work(&tx)?;
-        if !tx.abandoned.get() {
-            tx.db.commit()?;
-            if tx.durable.get() {
-                store.sync()?;
+        let (tx, own) = match &self.seat {
+            Some(seat) => {
+                let tx = self.begin_at(seat, Access::Write)?;
+                seat.database.begin_part().map(|()| (tx, None))?
             }
+            None => {
+                let store = self.created_store()?;
+                let transaction = store.begin_write()?;
+                (self.begin(store.db(), self.now(), Config::load(&store.db())?), Some((store, transaction)))
+            }
+        };
+        let reply = work(&tx);
+        match (own, &self.seat, reply.is_ok() && !tx.abandoned.get()) {
+            (Some((store, transaction)), _, true) => {
+                transaction.commit()?;
+                if tx.durable.get() {
+                    store.sync()?;
+                }
+            }
+            (_, Some(seat), false) => seat.database.take_back_part()?,
+            _ => {}
         }
-        Ok(reply)
+        reply
+    }
+
+    /// Whether there is anywhere to write without making a new store.
+    pub(crate) fn has_store(&self) -> Result<bool> {
+        Ok(self.seat.is_some() || self.existing_store()?.is_some())
     }
 
     /// Writes in the name of the caller's session, which this call starts or keeps awake.
     pub(crate) fn write_as<T>(&self, caller: &Caller, work: impl FnOnce(&Tx, &Session) -> Result<T>) -> Result<T> {
-        if self.existing_store()?.is_none() {
+        if !self.has_store()? {
             // A caller with no identity must not leave a new store behind.
             self.read(|tx| caller.identify(tx))?;
         }
@@ -125,7 +165,7 @@ impl Engine {
 
     /// Like [`Engine::write_as`], but a request that fails or is refused leaves no new store behind.
     pub(crate) fn try_write_as<T>(&self, caller: &Caller, work: impl Fn(&Tx, &Session) -> Result<T>) -> Result<T> {
-        if self.existing_store()?.is_none() {
+        if !self.has_store()? {
             let (reply, is_refused) = self.read(|tx| Ok((work(tx, &*caller.enter(tx)?)?, tx.abandoned.get())))?;
             if is_refused {
                 return Ok(reply);
@@ -139,11 +179,14 @@ impl Engine {
         self.try_write_as(caller, |tx, me| work(tx, me).inspect(|_| tx.make_durable()))
     }
 
-    /// The time is read once the lock is held, so that the order of writes is the order of their times.
-    fn begin<'a>(&'a self, db: Db<'a>) -> Result<Tx<'a>> {
-        let config = Config::load(&db)?;
+    fn begin<'a>(&'a self, db: Db<'a>, now: Time, config: Config) -> Tx<'a> {
         let (sessions, abandoned, durable) = Default::default();
-        Ok(Tx { db, now: self.now(), config, workspace: &self.workspace, sessions, abandoned, durable })
+        Tx { db, now, config, workspace: &self.workspace, sessions, abandoned, durable }
+    }
+
+    fn begin_at<'a>(&'a self, seat: &'a Seat, access: Access) -> Result<Tx<'a>> {
+        let now = seat.open(access)?;
+        Ok(self.begin(seat.db(), now, seat.config()?))
     }
 }
 

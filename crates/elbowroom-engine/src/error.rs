@@ -34,6 +34,12 @@ pub enum Code {
     StoreReadOnly,
     StoreBusy,
     StoreTooNew,
+    /// The team's server, or its database, cannot be reached or is too busy.
+    Unavailable,
+    /// The team's server does not accept the token, or not for this.
+    Denied,
+    /// A client, a server and its database are of versions that cannot work together.
+    Version,
     /// Any other trouble with the disk or with git.
     Io,
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::change::retention;
 use crate::claim::{self, Record};
 use crate::engine::Tx;
-use crate::store::params;
+use crate::store::{Store, params};
 use crate::time::Ttl;
 use crate::{Caller, Engine, Request, Result, activity};
 
@@ -35,7 +35,9 @@ impl Request for Collect {
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Collected> {
         let scopes = self.purge.iter().map(|typed| engine.workspace.scope(typed)).collect::<Result<Vec<_>>>()?;
-        let Some(store) = engine.existing_store()? else { return Ok(Collected::default()) };
+        if !engine.has_store()? {
+            return Ok(Collected::default());
+        }
         let collected = engine.write(|tx| {
             tx.db.verify()?;
             let mut collected = prune(tx, i64::from(i32::MAX))?;
@@ -61,7 +63,7 @@ impl Request for Collect {
             }
             Ok(collected)
         })?;
-        store.compact()?;
+        engine.existing_store()?.map(Store::compact).transpose()?;
         Ok(collected)
     }
 }
@@ -84,7 +86,7 @@ fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
     // However short the history is kept, a session stays for as long as one of its claims could be live.
     let silent_since = cutoff.min(tx.now - Ttl::MAX);
     let sql = "SELECT id FROM sessions WHERE quiet_at < ?1 LIMIT ?2";
-    for id in tx.db.all(sql, params![silent_since, budget / 32], |row| row.get::<_, String>(0))? {
+    for id in tx.db.all(sql, params![silent_since, budget / 32], |row| row.get::<String>(0))? {
         collected.claims += tx.db.execute("DELETE FROM claims WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM told WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM notices WHERE session = ?1", [&id])?;

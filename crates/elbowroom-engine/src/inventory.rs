@@ -27,7 +27,7 @@ impl Request for TakeInventory {
     fn apply(self, engine: &Engine, _: &Caller) -> Result<Inventory> {
         engine.read(|tx| {
             let count = |rows: &str| {
-                let counted = tx.db.one(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get::<_, i64>(0));
+                let counted = tx.db.one(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get::<i64>(0));
                 counted.map(|number| number.unwrap_or(0) as usize)
             };
             let sessions = Session::select(tx, "ended_at IS NULL AND quiet_at > ?1", [tx.now])?;

@@ -30,6 +30,7 @@ pub mod session;
 pub mod stats;
 pub mod status;
 mod store;
+pub mod team;
 mod text;
 pub mod time;
 pub mod verdict;

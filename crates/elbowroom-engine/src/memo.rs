@@ -13,7 +13,7 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
 
     fn get(tx: &Tx, key: &str, session: &str) -> Result<Option<Self>> {
         let sql = "SELECT body FROM memos WHERE topic = ?1 AND key = ?2 AND session = ?3";
-        tx.db.one(sql, [Self::TOPIC, key, session], |row| Ok(row.get::<_, Json<Self>>(0)?.0))
+        tx.db.one(sql, [Self::TOPIC, key, session], |row| Ok(row.get::<Json<Self>>(0)?.0))
     }
 
     fn under(tx: &Tx, key: &str) -> Result<Vec<Kept<Self>>> {
@@ -40,7 +40,9 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
     }
 
     fn pass_on(tx: &Tx, from: &str, to: &str) -> Result<()> {
-        let sql = "UPDATE OR REPLACE memos SET session = ?3 WHERE topic = ?1 AND session = ?2";
+        let sql = "REPLACE INTO memos SELECT topic, key, ?3, at, body FROM memos WHERE topic = ?1 AND session = ?2";
+        tx.db.execute(sql, [Self::TOPIC, from, to])?;
+        let sql = "DELETE FROM memos WHERE topic = ?1 AND session = ?2 AND session <> ?3";
         tx.db.execute(sql, [Self::TOPIC, from, to]).map(drop)
     }
 }
@@ -80,11 +82,6 @@ pub(crate) struct Kept<M> {
 
 fn select<M: Memo>(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Kept<M>>> {
     tx.db.all(&format!("SELECT key, session, at, body FROM memos WHERE topic = ?1 {rest}"), params, |row| {
-        Ok(Kept {
-            key: row.get(0)?,
-            session: row.get(1)?,
-            at: readable_time(row, 2)?,
-            memo: row.get::<_, Json<M>>(3)?.0,
-        })
+        Ok(Kept { key: row.get(0)?, session: row.get(1)?, at: readable_time(row, 2)?, memo: row.get::<Json<M>>(3)?.0 })
     })
 }

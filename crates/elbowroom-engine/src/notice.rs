@@ -106,7 +106,7 @@ pub(crate) fn withdraw(tx: &Tx, session: &str, topic: &str) -> Result<()> {
 
 pub(crate) fn waiting_in(tx: &Tx, mailbox: &str) -> Result<Vec<Notice>> {
     let sql = "SELECT body FROM notices WHERE session = ?1 ORDER BY id";
-    tx.db.all(sql, [mailbox], |row| Ok(row.get::<_, Json<Notice>>(0)?.0))
+    tx.db.all(sql, [mailbox], |row| Ok(row.get::<Json<Notice>>(0)?.0))
 }
 
 /// The sessions and mailboxes in which a notice on this topic is waiting.
@@ -122,7 +122,7 @@ fn pending(tx: &Tx, me: &Identity) -> Result<Vec<(Notice, String, i64)>> {
     // One statement run twice costs a hook less than a wider one.
     for mailbox in [Some(&me.id), me.run(), shared.as_ref()].into_iter().flatten() {
         let sql = "SELECT body, id FROM notices WHERE session = ?1 ORDER BY id";
-        let read = |row: &Row| Ok((row.get::<_, Json<Notice>>(0)?.0, mailbox.clone(), row.get(1)?));
+        let read = |row: &Row| Ok((row.get::<Json<Notice>>(0)?.0, mailbox.clone(), row.get(1)?));
         found.extend(tx.db.all(sql, [mailbox], read)?);
     }
     found.retain(|(notice, ..)| !matches!(notice, Notice::Message(message) if message.session == me.id));

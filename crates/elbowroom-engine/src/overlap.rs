@@ -171,7 +171,7 @@ pub(crate) fn record_edit(tx: &Tx, session: &str, file: &Scope) -> Result<()> {
 /// Hands an ending session's edits to its heir, or forgets them.
 pub(crate) fn pass_edits(tx: &Tx, from: &str, to: Option<&str>) -> Result<()> {
     if let Some(to) = to {
-        tx.db.execute("UPDATE OR REPLACE edits SET session = ?2 WHERE session = ?1", [from, to])?;
+        tx.db.execute("REPLACE INTO edits SELECT path, worktree, ?2, at FROM edits WHERE session = ?1", [from, to])?;
     }
     tx.db.execute("DELETE FROM edits WHERE session = ?1", [from]).map(drop)
 }

@@ -96,7 +96,7 @@ impl Request for Spoke {
     type Reply = ();
 
     fn apply(self, engine: &Engine, _: &Caller) -> Result<()> {
-        if self.0 == Context::default() || engine.existing_store()?.is_none() {
+        if self.0 == Context::default() || !engine.has_store()? {
             return Ok(());
         }
         engine.write(|tx| {

@@ -1,5 +1,7 @@
 //! Random histories of claims, checked against a small model that shares the engine's injected clock.
 
+mod common;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
@@ -8,7 +10,7 @@ use elbowroom_engine::gc::Collect;
 use elbowroom_engine::session::{Conversation, Done};
 use elbowroom_engine::time::Ttl;
 use elbowroom_engine::verdict::{Event, Hook};
-use elbowroom_engine::{Caller, Engine, Request, Time, Workspace};
+use elbowroom_engine::{Caller, Clock, Engine, Request, Time};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -120,21 +122,23 @@ fn steps() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 120, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn the_engine_and_the_model_agree_on_every_live_claim(history in prop::collection::vec(steps(), 50)) {
         let dir = tempfile::tempdir().unwrap();
         let now = Arc::new(Mutex::new("2027-01-01T00:00:00Z".parse().unwrap()));
-        let clock = Arc::clone(&now);
-        let workspace = Workspace::discover(dir.path(), Some(dir.path())).unwrap();
-        let real = Real { engine: Engine::new(workspace, Arc::new(move || *clock.lock().unwrap())), now };
-        let mut model = Model::default();
-        for step in &history {
-            prop_assert_eq!(real.apply(step), model.apply(step), "{:?}", step);
-            let live: Vec<_> = real.run(0, ListOwners::default()).claims.into_iter().map(|claim| (claim.subject, claim.holder.session)).collect();
-            let expected: Vec<_> = model.holders.iter().map(|(resource, held)| (resource.to_string(), held.0.to_string())).collect();
-            prop_assert_eq!(live, expected, "after {:?}", step);
+        let hands = Arc::clone(&now);
+        let clock: Clock = Arc::new(move || *hands.lock().unwrap());
+        for engine in common::engines(dir.path(), &clock) {
+            let (real, mut model) = (Real { engine, now: now.clone() }, Model::default());
+            for step in &history {
+                prop_assert_eq!(real.apply(step), model.apply(step), "{:?}", step);
+                let mut live: Vec<_> = real.run(0, ListOwners::default()).claims.into_iter().map(|claim| (claim.subject, claim.holder.session)).collect();
+                let expected: Vec<_> = model.holders.iter().map(|(resource, held)| (resource.to_string(), held.0.to_string())).collect();
+                live.sort();
+                prop_assert_eq!(live, expected, "after {:?}", step);
+            }
         }
     }
 

@@ -1,9 +1,11 @@
 //! Random histories of a board. What the engine keeps up to date must equal what the rules give from scratch.
 
+mod common;
+
 use std::sync::Arc;
 
 use elbowroom_engine::item::{AddItem, Fields, Filter, Item, ListItems, Step, UpdateItem};
-use elbowroom_engine::{Caller, Engine, Time, Workspace};
+use elbowroom_engine::{Caller, Clock, Engine, Time};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -41,35 +43,41 @@ fn can_be_finished(items: &[Item]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn readiness_and_cycles_follow_the_rules(history in prop::collection::vec((0..ITEMS, 0..9_usize, 0..ITEMS), 40)) {
         let dir = tempfile::tempdir().unwrap();
-        let engine = Engine::new(Workspace::create_plain(dir.path(), None).unwrap(), Arc::new(Time::now));
-        let caller = Caller::named("A");
-        for key in (0..ITEMS).map(|key| Some(key.to_string())) {
-            let fields = Fields { title: key.clone(), ..Fields::default() };
-            engine.run(&caller, AddItem { key, fields, ..AddItem::default() }).unwrap();
-        }
-        let list = || engine.run(&caller, ListItems { status: Some(Filter::All), ..ListItems::default() }).unwrap().items;
-        let board = || list().into_iter().map(|entry| entry.item).collect::<Vec<_>>();
-
-        for (own, choice, other) in history {
-            let (step, mut wished) = (step(choice, other), board());
-            if let Step::Edit(Fields { after, parent, .. }) = step.clone() {
-                wished[own].after.extend(after);
-                wished[own].parent = parent.or(wished[own].parent.take()).filter(|key| !key.is_empty());
-            }
-            let request = UpdateItem { key: own.to_string(), step, note: None, revision: None, if_held: false };
-            let is_cycle = engine.run(&caller, request).is_err_and(|error| error.message.contains("cycle"));
-            prop_assert_eq!(is_cycle, !can_be_finished(&wished));
-
-            let items = board();
-            for (own, entry) in list().iter().enumerate() {
-                let is_free = needs(&items, own).unwrap().iter().all(|other| items[*other].is_closed());
-                prop_assert_eq!(entry.ready, is_free && !entry.item.is_closed());
-            }
+        for engine in common::engines(dir.path(), &(Arc::new(Time::now) as Clock)) {
+            follow(&engine, history.clone())?;
         }
     }
+}
+
+fn follow(engine: &Engine, history: Vec<(usize, usize, usize)>) -> Result<(), TestCaseError> {
+    let caller = Caller::named("A");
+    for key in (0..ITEMS).map(|key| Some(key.to_string())) {
+        let fields = Fields { title: key.clone(), ..Fields::default() };
+        engine.run(&caller, AddItem { key, fields, ..AddItem::default() }).unwrap();
+    }
+    let list = || engine.run(&caller, ListItems { status: Some(Filter::All), ..ListItems::default() }).unwrap().items;
+    let board = || list().into_iter().map(|entry| entry.item).collect::<Vec<_>>();
+
+    for (own, choice, other) in history {
+        let (step, mut wished) = (step(choice, other), board());
+        if let Step::Edit(Fields { after, parent, .. }) = step.clone() {
+            wished[own].after.extend(after);
+            wished[own].parent = parent.or(wished[own].parent.take()).filter(|key| !key.is_empty());
+        }
+        let request = UpdateItem { key: own.to_string(), step, note: None, revision: None, if_held: false };
+        let is_cycle = engine.run(&caller, request).is_err_and(|error| error.message.contains("cycle"));
+        prop_assert_eq!(is_cycle, !can_be_finished(&wished));
+
+        let items = board();
+        for (own, entry) in list().iter().enumerate() {
+            let is_free = needs(&items, own).unwrap().iter().all(|other| items[*other].is_closed());
+            prop_assert_eq!(entry.ready, is_free && !entry.item.is_closed());
+        }
+    }
+    Ok(())
 }

@@ -208,7 +208,7 @@ impl Topic {
     fn waiting(self, tx: &Tx, session: &str) -> Result<Vec<FileNews>> {
         use ChangeNotice::{Changed, Discarded, Lost};
         let sql = "SELECT body FROM notices WHERE session = ?1 AND topic = ?2";
-        Ok(match tx.db.one(sql, [session, &self.name()], |row| row.get::<_, Json<Notice>>(0))? {
+        Ok(match tx.db.one(sql, [session, &self.name()], |row| row.get::<Json<Notice>>(0))? {
             Some(Json(Notice::Change(Lost { files } | Discarded { files } | Changed { files }))) => files,
             _ => Vec::new(),
         })

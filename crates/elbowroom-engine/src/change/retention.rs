@@ -98,7 +98,7 @@ pub(crate) fn prune(tx: &Tx) -> Result<usize> {
 /// Erases everything saved of the files in `scope`, in every worktree. Returns how many versions that was.
 pub(crate) fn purge(tx: &Tx, scope: &Scope) -> Result<usize> {
     let worktree = tx.workspace.require_worktree()?;
-    let paths = tx.db.all("SELECT DISTINCT path FROM versions", [], |row| row.get::<_, String>(0))?;
+    let paths = tx.db.all("SELECT DISTINCT path FROM versions", [], |row| row.get::<String>(0))?;
     paths.iter().filter(|path| scope.pattern.matches(&worktree.fold(path))).map(|path| erase(tx, path)).sum()
 }
 

@@ -61,9 +61,9 @@ impl Row {
                 id: row.get(0)?,
                 worktree: row.get(1)?,
                 path: row.get(2)?,
-                state: row.get::<_, Word<State>>(3)?.0,
+                state: row.get::<Word<State>>(3)?.0,
                 session: row.get(4)?,
-                certainty: row.get::<_, Word<Certainty>>(5)?.0,
+                certainty: row.get::<Word<Certainty>>(5)?.0,
                 turn: row.get(6)?,
                 at: readable_time(row, 7)?,
                 added: row.get(8)?,
@@ -72,7 +72,7 @@ impl Row {
                 call: row.get(11)?,
                 actor: row.get(12)?,
                 actor_turn: row.get(13)?,
-                remains: row.get::<_, Option<Json<Remains>>>(14)?.map(|json| json.0),
+                remains: row.get::<Option<Json<Remains>>>(14)?.map(|json| json.0),
             })
         })
     }

@@ -49,7 +49,7 @@ impl Track {
                 announced: row.get(6)?,
                 at: readable_time(row, 7)?,
                 base: row.get(8)?,
-                runs: row.get::<_, Option<Json<_>>>(9)?.map(|json| json.0).unwrap_or_default(),
+                runs: row.get::<Option<Json<_>>>(9)?.map(|json| json.0).unwrap_or_default(),
             })
         })
     }

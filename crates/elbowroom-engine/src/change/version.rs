@@ -69,7 +69,7 @@ impl Version {
 type Row = (u32, Option<VersionId>, Vec<u8>);
 
 fn row(tx: &Tx, id: VersionId) -> Result<Option<Row>> {
-    tx.db.one("SELECT size, basis, data FROM versions WHERE id = ?1", [id], |row| Row::try_from(row))
+    tx.db.one("SELECT size, basis, data FROM versions WHERE id = ?1", [id], |row| row.try_into())
 }
 
 pub(crate) fn damaged(path: &str) -> Error {

@@ -46,7 +46,7 @@ impl Glance<'_> {
             let session = borrowed_text(row, 4)?;
             let ((lifetime, process), holder) = (Record::read_lifetime(row)?, Session::load(tx, session)?);
             let live = lifetime.lapse(holder.as_deref(), process.as_ref(), tx.now).is_none();
-            let (kind, stale) = (row.get::<_, Word<Kind>>(1)?.0, !live && !row.get::<_, bool>(8)?);
+            let (kind, stale) = (row.get::<Word<Kind>>(1)?.0, !live && !row.get::<bool>(8)?);
             visit(&Glance { kind, session, live, stale, ends_at: lifetime.ends_at(holder.as_deref()), row })
         })
     }
@@ -70,7 +70,7 @@ impl Record {
             _ if is_null(11)? && is_null(12)? => Lifetime::WhileActive,
             _ => Lifetime::Unreadable,
         };
-        Ok((lifetime, row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0)))
+        Ok((lifetime, row.get::<Option<Json<Process>>>(13)?.map(|json| json.0)))
     }
 
     fn read(row: &Row) -> RowResult<Self> {
@@ -78,7 +78,7 @@ impl Record {
         Ok(Self {
             subject: Subject {
                 anchor: row.get(0)?,
-                kind: row.get::<_, Word<Kind>>(1)?.0,
+                kind: row.get::<Word<Kind>>(1)?.0,
                 key: row.get(2)?,
                 worktree: row.get(3)?,
                 needle: row.get(5)?,

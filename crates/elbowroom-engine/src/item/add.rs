@@ -57,7 +57,7 @@ impl AddItem {
                 None => Ok(key.to_owned()),
             };
         }
-        let last = tx.db.one("SELECT max(id) FROM items", [], |row| row.get::<_, Option<i64>>(0))?.flatten();
+        let last = tx.db.one("SELECT max(id) FROM items", [], |row| row.get::<Option<i64>>(0))?.flatten();
         Ok(key::find(tx, &format!("{} {last:?}", tx.now), |_| false)?.0)
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn overruled(tx: &Tx, before: &Item, after: &Item) -> Result<Option<O
     }
     let mut built = with_descendants(tx, related(tx, after, Relation::Dependant)?)?;
     for run in after.askers.iter().filter(|asker| is_run(asker)) {
-        let held = Stored::select(tx, "lane = 'done' AND item ->> '$.last_holder.session' = ?1", [run])?;
+        let held = Stored::select(tx, "lane = 'done' AND item -> 'last_holder' ->> 'session' = ?1", [run])?;
         built.extend(held.into_iter().map(|stored| stored.item));
     }
     let mut seen = HashSet::new();

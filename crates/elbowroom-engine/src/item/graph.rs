@@ -73,7 +73,7 @@ pub(super) fn waits_on(tx: &Tx, item: &Item) -> Result<Vec<String>> {
         "SELECT items.key FROM links CROSS JOIN items \
          WHERE links.key = ?1 AND relation = 'child' AND items.key = other AND {UNFINISHED} LIMIT {MAX_NAMED}"
     );
-    for child in tx.db.all(&sql, [item.key.to_lowercase()], |row| row.get::<_, String>(0))? {
+    for child in tx.db.all(&sql, [item.key.to_lowercase()], |row| row.get::<String>(0))? {
         unfinished.push(Stored::load(tx, &child)?);
     }
     Ok(unfinished.into_iter().take(MAX_NAMED).map(|other| other.item.key).collect())

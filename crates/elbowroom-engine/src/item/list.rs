@@ -11,7 +11,7 @@ use crate::claim::Glance;
 use crate::engine::Tx;
 use crate::message::{self, Message};
 use crate::session::Identity;
-use crate::store::{Json, Word, borrowed_text, params};
+use crate::store::{Json, Param, Word, borrowed_text};
 use crate::text::{self, quote};
 use crate::{Caller, Engine, Error, Request, Result};
 
@@ -68,7 +68,7 @@ impl Request for ListItems {
 pub(super) struct Query<'a> {
     pub(super) condition: String,
     list: Option<&'a str>,
-    audiences: [String; 2],
+    audiences: [String; 4],
 }
 
 impl<'a> Query<'a> {
@@ -76,37 +76,41 @@ impl<'a> Query<'a> {
     pub(super) fn new(filter: Filter, list: Option<&'a str>, me: Option<&Identity>) -> Self {
         let lanes = match filter {
             Filter::Open | Filter::Claimed => &format!("({UNFINISHED} OR lane = 'assumed')"),
-            Filter::Ready => "lane = 'free' AND (audience IS NULL OR audience IN (?1, ?2))",
+            Filter::Ready => "lane = 'free' AND (audience IS NULL OR audience IN (?2, ?3, ?4, ?5))",
             Filter::Human => "lane IN ('human', 'parked', 'assumed')",
             Filter::All => "TRUE",
             lane => &format!("lane = '{}'", lane.as_ref()),
         };
-        let condition = format!("{lanes} AND (CAST(?3 AS TEXT) IS NULL OR lower(list) = lower(?3))");
+        let condition = format!("{lanes} AND (?1 IS NULL OR lower(list) = lower(?1))");
         Self { condition, list, audiences: me.map(Identity::audiences).unwrap_or_default() }
     }
 
-    pub(super) fn params(&self) -> (&str, &str, Option<&str>) {
-        (&self.audiences[0], &self.audiences[1], self.list)
+    pub(super) fn params(&self) -> Vec<&dyn Param> {
+        [&self.list as &dyn Param].into_iter().chain(self.audiences.iter().map(|name| name as _)).collect()
+    }
+
+    /// The parameters, with one more as `?6`.
+    fn params_and<'p>(&'p self, last: &'p dyn Param) -> Vec<&'p dyn Param> {
+        [self.params(), vec![last]].concat()
     }
 
     pub(super) fn count(&self, tx: &Tx) -> Result<usize> {
         let sql = format!("SELECT count(*) FROM items WHERE {}", self.condition);
-        Ok(tx.db.one(&sql, self.params(), |row| row.get::<_, u32>(0))?.unwrap_or_default() as usize)
+        Ok(tx.db.one(&sql, self.params(), |row| row.get::<u32>(0))?.unwrap_or_default() as usize)
     }
 
     /// The first keys in turn.
     pub(super) fn keys(&self, tx: &Tx, limit: usize) -> Result<Vec<String>> {
-        let sql = format!("SELECT key FROM items WHERE {} ORDER BY priority, id LIMIT ?4", self.condition);
-        let ((agent, name, list), limit) = (self.params(), i64::try_from(limit).unwrap_or(i64::MAX));
-        tx.db.all(&sql, params![agent, name, list, limit], |row| row.get(0))
+        let sql = format!("SELECT key FROM items WHERE {} ORDER BY priority, id LIMIT ?6", self.condition);
+        tx.db.all(&sql, self.params_and(&i64::try_from(limit).unwrap_or(i64::MAX)), |row| row.get(0))
     }
 
     /// Those of `keys` that it chooses, in turn.
     pub(super) fn among(&self, tx: &Tx, keys: &HashSet<String>) -> Result<Vec<String>> {
-        let sql = format!("SELECT priority, id, key FROM items WHERE key = ?4 AND {}", self.condition);
-        let ((agent, name, list), mut found) = (self.params(), Vec::<(i64, i64, String)>::new());
+        let sql = format!("SELECT priority, id, key FROM items WHERE key = ?6 AND {}", self.condition);
+        let mut found = Vec::<(i64, i64, String)>::new();
         for key in keys {
-            found.extend(tx.db.one(&sql, params![agent, name, list, key], |row| row.try_into())?);
+            found.extend(tx.db.one(&sql, self.params_and(key), |row| row.try_into())?);
         }
         found.sort();
         Ok(found.into_iter().map(|(_, _, key)| key).collect())
@@ -119,13 +123,13 @@ impl<'a> Query<'a> {
         let sql = format!("SELECT key, item, body, notes FROM items WHERE {} ORDER BY priority, id", self.condition);
         let mut found = Vec::new();
         tx.db.each(&sql, self.params(), |row| {
-            let (item, notes) = (row.get::<_, Json<Item>>(1)?.0, row.get::<_, Json<Vec<Note>>>(3)?.0);
+            let (item, notes) = (row.get::<Json<Item>>(1)?.0, row.get::<Json<Vec<Note>>>(3)?.0);
             let head = format!("{} {}", item.key, item.title).to_lowercase();
             let facts = item.list.iter().chain(&item.answer).chain(&item.paths).chain(notes.iter().map(|n| &n.text));
             let rest = facts.map(String::as_str).chain([borrowed_text(row, 2)?]).collect::<Vec<_>>().join(" ");
             let (rest, elsewhere) = (rest.to_lowercase(), words.iter().filter(|word| !head.contains(**word)));
             if elsewhere.clone().all(|word| rest.contains(word)) {
-                found.push((elsewhere.count(), row.get::<_, String>(0)?));
+                found.push((elsewhere.count(), row.get::<String>(0)?));
             }
             Ok(())
         })?;
@@ -179,7 +183,7 @@ pub struct Overview {
 
 pub(crate) fn overview(tx: &Tx, limit: Option<usize>) -> Result<Overview> {
     let mut lanes = tx.db.all("SELECT lane, count(*) FROM items GROUP BY lane", [], |row| {
-        Ok((row.get::<_, Word<Lane>>(0)?.0, row.get::<_, u32>(1)? as usize))
+        Ok((row.get::<Word<Lane>>(0)?.0, row.get::<u32>(1)? as usize))
     })?;
     let held = held(tx)?;
     for key in &held {

@@ -109,7 +109,7 @@ impl Item {
 
 impl Stored {
     fn read(row: &Row) -> RowResult<Self> {
-        Ok(Self { id: row.get(0)?, lane: row.get::<_, Word<Lane>>(1)?.0, item: row.get::<_, Json<Item>>(2)?.0 })
+        Ok(Self { id: row.get(0)?, lane: row.get::<Word<Lane>>(1)?.0, item: row.get::<Json<Item>>(2)?.0 })
     }
 
     /// The items whose rows meet an SQL condition, which may go on to order and limit them.
@@ -155,7 +155,7 @@ impl Stored {
     }
 
     pub(super) fn body_and_notes(&self, tx: &Tx) -> Result<(String, Vec<Note>)> {
-        let read = |row: &Row| Ok((row.get(0)?, row.get::<_, Json<_>>(1)?.0));
+        let read = |row: &Row| Ok((row.get(0)?, row.get::<Json<_>>(1)?.0));
         Ok(tx.db.one("SELECT body, notes FROM items WHERE id = ?1", [self.id], read)?.unwrap_or_default())
     }
 

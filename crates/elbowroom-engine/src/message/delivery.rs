@@ -62,8 +62,8 @@ pub(crate) fn forward(tx: &Tx, from: &str, to: &str, keep_copies: bool) -> Resul
 }
 
 fn deliveries(tx: &Tx, message: &Message) -> Result<Vec<Delivery>> {
-    let sql = "SELECT deliveries FROM messages WHERE id = ?1";
-    Ok(tx.db.one(sql, [message.id], |row| Ok(row.get::<_, Json<_>>(0)?.0))?.unwrap_or_default())
+    let sql = "SELECT deliveries FROM messages WHERE id = ?1 AND at = ?2";
+    Ok(tx.db.one(sql, (message.id, message.sent_at), |row| Ok(row.get::<Json<_>>(0)?.0))?.unwrap_or_default())
 }
 
 /// Records that a session has been given a message, or that it was not after all.
@@ -71,5 +71,6 @@ pub(crate) fn mark_delivery(tx: &Tx, message: &Message, to: &Identity, is_delive
     let mut all = deliveries(tx, message)?;
     all.retain(|delivery| delivery.session != to.id);
     all.extend(is_delivered.then(|| Delivery { session: to.id.clone(), name: to.name.clone(), at: tx.now }));
-    tx.db.execute("UPDATE messages SET deliveries = ?2 WHERE id = ?1", params![message.id, Json(all)]).map(drop)
+    let sql = "UPDATE messages SET deliveries = ?3 WHERE id = ?1 AND at = ?2";
+    tx.db.execute(sql, params![message.id, message.sent_at, Json(all)]).map(drop)
 }

@@ -113,7 +113,7 @@ impl Request for ListMessages {
         engine.read(|tx| {
             let (me, mut reply) = (caller.identify(tx)?.id, Messages::default());
             tx.db.each("SELECT message, deliveries FROM messages ORDER BY id DESC", [], |row| {
-                let (message, delivered) = (row.get::<_, Json<Message>>(0)?.0, row.get::<_, Json<Vec<Delivery>>>(1)?.0);
+                let (message, delivered) = (row.get::<Json<Message>>(0)?.0, row.get::<Json<Vec<Delivery>>>(1)?.0);
                 if message.session != me && delivered.iter().all(|delivery| delivery.session != me) {
                     return Ok(());
                 }
@@ -134,8 +134,9 @@ impl Request for ListMessages {
 }
 
 impl Message {
+    /// A clone and its team each count from 1, so the number alone could be another message's.
     pub(crate) fn topic(&self) -> String {
-        format!("message/{}", self.id)
+        format!("message/{}/{}", self.id, self.sent_at.millis())
     }
 }
 

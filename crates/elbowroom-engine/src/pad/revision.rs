@@ -83,15 +83,21 @@ impl Pad {
         mut visit: impl FnMut(u32, &str) -> Result<bool>,
     ) -> Result<()> {
         self.require_revision(newest)?;
-        let sql =
-            "SELECT number, size, whole, data FROM revisions WHERE pad = ?1 AND number <= ?2 ORDER BY number DESC";
-        let mut body = String::new();
-        tx.db.each_while(sql, params![self.id, newest.next_multiple_of(WHOLE_EVERY)], |row| {
-            let (number, size, is_whole, data): (u32, u32, bool, Vec<u8>) = row.try_into()?;
-            let bytes = decompress(&data, size, if is_whole { &[] } else { body.as_bytes() });
-            body = bytes.and_then(|bytes| String::from_utf8(bytes).ok()).ok_or_else(|| self.damaged())?;
-            Ok(number > newest || visit(number, &body)?)
-        })
+        let sql = "SELECT number, size, whole, data FROM revisions \
+                   WHERE pad = ?1 AND number > ?2 AND number <= ?3 ORDER BY number DESC";
+        let (mut body, mut goes_on) = (String::new(), true);
+        let mut top = newest.next_multiple_of(WHOLE_EVERY);
+        while goes_on && top > 0 {
+            tx.db.each_while(sql, params![self.id, top - WHOLE_EVERY, top], |row| {
+                let (number, size, is_whole, data): (u32, u32, bool, Vec<u8>) = row.try_into()?;
+                let bytes = decompress(&data, size, if is_whole { &[] } else { body.as_bytes() });
+                body = bytes.and_then(|bytes| String::from_utf8(bytes).ok()).ok_or_else(|| self.damaged())?;
+                goes_on = number > newest || visit(number, &body)?;
+                Ok(goes_on)
+            })?;
+            top -= WHOLE_EVERY;
+        }
+        Ok(())
     }
 
     pub(super) fn body_at(&self, tx: &Tx, revision: u32) -> Result<String> {
@@ -108,7 +114,7 @@ impl Pad {
         self.require_revision(newest)?;
         let sql = "SELECT about FROM revisions WHERE pad = ?1 AND number <= ?2 ORDER BY number DESC LIMIT ?3";
         let limit = limit.and_then(|limit| u32::try_from(limit).ok()).unwrap_or(newest);
-        tx.db.all(sql, params![self.id, newest, limit], |row| Ok(row.get::<_, Json<Revision>>(0)?.0))
+        tx.db.all(sql, params![self.id, newest, limit], |row| Ok(row.get::<Json<Revision>>(0)?.0))
     }
 
     fn require_revision(&self, number: u32) -> Result<()> {

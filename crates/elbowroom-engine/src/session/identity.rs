@@ -273,8 +273,10 @@ impl Session {
 
 impl Identity {
     /// The names by which an item can be for this session.
-    pub(crate) fn audiences(&self) -> [String; 2] {
-        [self.agent.to_lowercase(), self.name.to_lowercase()]
+    pub(crate) fn audiences(&self) -> [String; 4] {
+        // On a team's board, a name ends in that of its person.
+        let (own, person) = self.name.split_at(self.name.rfind('@').unwrap_or(0));
+        [&self.agent, &self.name, own, person].map(str::to_lowercase)
     }
 }
 

@@ -94,10 +94,10 @@ impl Session {
             hooked: row.get(10)?,
             in_turn: row.get(11)?,
             shared_process: row.get(12)?,
-            process: row.get::<_, Option<Json<Process>>>(13)?.map(|json| json.0),
+            process: row.get::<Option<Json<Process>>>(13)?.map(|json| json.0),
             shell_words: row.get(14)?,
             turn: row.get(15)?,
-            pad: row.get::<_, Option<Json<PadName>>>(16)?.map(|json| json.0),
+            pad: row.get::<Option<Json<PadName>>>(16)?.map(|json| json.0),
             state: match quiet_at {
                 _ if ended_at.is_some() => State::Ended,
                 Some(quiet_at) if now < quiet_at => State::Active,

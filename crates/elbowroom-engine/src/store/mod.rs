@@ -1,16 +1,21 @@
-//! The SQLite store. Only this module knows which database is in use.
+//! The store: a clone's own SQLite file here, and a team's database in `shared/`. Only this module knows which.
 
 mod column;
+mod db;
 mod open;
+mod param;
 mod schema;
+pub(crate) mod shared;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use column::{Json, Word, borrowed_text, readable_time};
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior};
-pub(crate) use rusqlite::{Params, Result as RowResult, Row, params};
+pub(crate) use column::{Json, Row, Word, borrowed_text, readable_time};
+pub(crate) use db::Db;
+pub(crate) use param::{Param, Params, params};
+pub(crate) use rusqlite::Result as RowResult;
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::{Code, Error, Result};
 
@@ -28,17 +33,19 @@ pub(crate) struct Store {
     impatient: Arc<AtomicBool>,
 }
 
-/// An open transaction. Dropping it takes back whatever it wrote.
-pub(crate) struct Db<'a>(Transaction<'a>);
-
 impl Store {
-    pub(crate) fn begin_read(&self) -> Result<Db<'_>> {
-        Ok(Db(Transaction::new_unchecked(&self.connection, TransactionBehavior::Deferred)?))
+    pub(crate) fn db(&self) -> Db<'_> {
+        Db::Own(&self.connection)
     }
 
-    /// Takes the write lock at once, so that checking and recording cannot be split by another writer.
-    pub(crate) fn begin_write(&self) -> Result<Db<'_>> {
-        Ok(Db(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?))
+    pub(crate) fn begin_read(&self) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Deferred)?)
+    }
+
+    /// Takes the write lock at once, so that checking and recording cannot be split by another writer. Dropping the
+    /// transaction takes back whatever it wrote.
+    pub(crate) fn begin_write(&self) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
     }
 
     /// Waits until what has been committed is on disk. The write lock is free by now, so nobody else waits too.
@@ -76,74 +83,6 @@ impl Store {
         match self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
             false => Ok(()),
             true => Err(Error::new(Code::StoreBusy, "a reader kept its log from being emptied")),
-        }
-    }
-}
-
-impl Db<'_> {
-    pub(crate) fn commit(self) -> Result<()> {
-        Ok(self.0.commit()?)
-    }
-
-    /// Returns how many rows were changed.
-    pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
-        Ok(self.0.prepare_cached(sql)?.execute(params)?)
-    }
-
-    /// Runs an `INSERT` and returns the new row's `id`.
-    pub(crate) fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
-        Ok(self.0.prepare_cached(sql)?.insert(params)?)
-    }
-
-    pub(crate) fn one<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnOnce(&Row) -> RowResult<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.0.prepare_cached(sql)?.query_row(params, read).optional()?)
-    }
-
-    pub(crate) fn all<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&Row) -> RowResult<T>,
-    ) -> Result<Vec<T>> {
-        Ok(self.0.prepare_cached(sql)?.query_map(params, read)?.collect::<RowResult<_>>()?)
-    }
-
-    /// Visits each row without keeping it.
-    pub(crate) fn each(&self, sql: &str, params: impl Params, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        self.each_while(sql, params, |row| visit(row).map(|()| true))
-    }
-
-    /// Visits rows for as long as `visit` says to go on.
-    pub(crate) fn each_while(
-        &self,
-        sql: &str,
-        params: impl Params,
-        mut visit: impl FnMut(&Row) -> Result<bool>,
-    ) -> Result<()> {
-        let mut statement = self.0.prepare_cached(sql)?;
-        let mut rows = statement.query(params)?;
-        while let Some(row) = rows.next()?
-            && visit(row)?
-        {}
-        Ok(())
-    }
-
-    /// How many bytes of the store are in use.
-    pub(crate) fn size(&self) -> Result<i64> {
-        let pragma = |name| self.0.query_row(&format!("PRAGMA {name}"), [], |row| row.get::<_, i64>(0));
-        Ok((pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")?)
-    }
-
-    /// Reads every page, and fails if any is unsound.
-    pub(crate) fn verify(&self) -> Result<()> {
-        match self.one("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))? {
-            Some(fault) if fault != "ok" => Err(Error::new(Code::StoreDamaged, fault)),
-            _ => Ok(()),
         }
     }
 }

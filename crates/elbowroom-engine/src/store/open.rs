@@ -72,7 +72,7 @@ impl Store {
 
 /// SQLite sets up pools of memory that repay a long-lived process, and that a hook only pays to touch.
 #[expect(unsafe_code, reason = "rusqlite has no wrapper for sqlite3_config")]
-fn tune_for_short_lives() {
+pub(super) fn tune_for_short_lives() {
     static ONCE: Once = Once::new();
     // SAFETY: the arguments have the types that SQLite documents, and this runs once, before any connection is
     // made here. If SQLite is in use already, the calls are refused and change nothing.
@@ -91,7 +91,7 @@ fn connect(path: &Path) -> Result<Connection> {
 }
 
 /// Waits about ten seconds in all. SQLite's own steps are far longer than any of our transactions.
-fn wait_for_lock(attempts: i32) -> bool {
+pub(super) fn wait_for_lock(attempts: i32) -> bool {
     std::thread::sleep(Duration::from_micros(200 * u64::from(attempts.unsigned_abs() + 1).min(25)));
     attempts < 2000
 }

@@ -25,7 +25,7 @@ pub(super) fn told(tx: &Tx, me: &Session, path: Option<&str>, notices: &[Notice]
 pub(super) fn repeated(tx: &Tx, me: &Session, path: Option<&str>) -> Result<()> {
     let sql = "SELECT kind FROM events WHERE id > (SELECT max(id) FROM events) - 2000 AND session = ?1 \
                AND kind IN ('deny', 'repeat') AND coalesce(path, '') = ?2 ORDER BY id DESC LIMIT 1";
-    match tx.db.one(sql, params![me.id, path.unwrap_or_default()], |row| row.get::<_, String>(0))?.as_deref() {
+    match tx.db.one(sql, params![me.id, path.unwrap_or_default()], |row| row.get::<String>(0))?.as_deref() {
         Some("repeat") => Ok(()),
         _ => activity::record(tx, Some(&me.id), "repeat", path, "went ahead after a stop"),
     }

@@ -91,8 +91,8 @@ impl Request for GetPicture {
 }
 
 fn work(tx: &Tx) -> Result<Vec<Work>> {
-    let sql = "SELECT session, count(DISTINCT path), sum(added), sum(deleted) FROM changes WHERE state = 'present' \
-               GROUP BY session ORDER BY session IS NULL, min(id)";
+    let sql = "SELECT session, count(DISTINCT path), CAST(sum(added) AS BIGINT), CAST(sum(deleted) AS BIGINT) \
+               FROM changes WHERE state = 'present' GROUP BY session ORDER BY session IS NULL, min(id)";
     let totals: Vec<(Option<String>, u32, u32, u32)> = tx.db.all(sql, [], |row| row.try_into())?;
     let named = |(session, files, added, deleted): (Option<String>, u32, u32, u32)| {
         let sql = "SELECT path FROM changes WHERE state = 'present' AND session IS NOT DISTINCT FROM ?1 \

@@ -144,5 +144,6 @@ pub(super) fn report_error(error: Error, json: bool) -> Exit {
         Code::BadInput | Code::UnknownItem | Code::NoIdentity | Code::NoRepository => Exit::BadInput,
         Code::Revision => Exit::Revision,
         Code::StoreDamaged | Code::StoreReadOnly | Code::StoreBusy | Code::StoreTooNew | Code::Io => Exit::StoreTrouble,
+        Code::Unavailable | Code::Denied | Code::Version => Exit::StoreTrouble,
     }
 }
