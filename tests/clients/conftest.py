@@ -5,11 +5,11 @@ from typing import Protocol
 import pytest
 
 from lab.agent import Agent, Process
-from lab.clients import Claude, Codex
+from lab.clients import Claude, Client, Codex, Copilot, Gemini, Opencode
 from lab.model import Model
 from lab.project import Project
 
-CLIENTS = {"claude": Claude, "codex": Codex}
+CLIENTS: dict[str, type[Client]] = {kind.name: kind for kind in (Claude, Codex, Gemini, Opencode, Copilot)}
 
 
 class Start(Protocol):

@@ -9,9 +9,9 @@ use crate::engine::Tx;
 use crate::item::{Brief, ItemStatus, Stored};
 use crate::memo::Memo;
 use crate::notice::{self, Notice};
-use crate::session::{Identity, McpCall, Session, Who};
+use crate::session::{Announced, Identity, McpCall, Session, Who};
 use crate::store::{borrowed_text, params};
-use crate::verdict::{Event, Hook, Tool};
+use crate::verdict::{Arrivals, Event, Hook, Tool};
 use crate::{Caller, Code, Engine, Request, Result, Span, Time, activity};
 
 /// How many times running a turn is kept going, so that agents who thank each other come to rest.
@@ -40,7 +40,8 @@ impl Memo for Continued {
 
 pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
     let yesterday = tx.now - Span::days(1);
-    for (topic, before) in [(Cursor::TOPIC, cutoff), (Continued::TOPIC, yesterday), (McpCall::TOPIC, yesterday)] {
+    let brief = [Continued::TOPIC, McpCall::TOPIC, Announced::TOPIC, Arrivals::TOPIC].map(|topic| (topic, yesterday));
+    for (topic, before) in brief.into_iter().chain([(Cursor::TOPIC, cutoff)]) {
         tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![topic, before])?;
     }
     Ok(())
@@ -214,6 +215,7 @@ pub(crate) fn for_hook(tx: &Tx, me: &Session, hook: &Hook) -> Result<Vec<Notice>
         Event::TurnStop if hook.may_continue => return at_stop(tx, me),
         Event::TurnStop => return Continued::remove(tx, "", &me.id).map(|()| Vec::new()),
         Event::End => return Ok(Vec::new()),
+        Event::BeforeTool(Tool::Asks(request)) => Announced::record(tx, &me.id, request)?,
         Event::BeforeTool(Tool::Own) => {
             hook.call.iter().try_for_each(|call| McpCall(me.id.clone()).put(tx, call, ""))?
         }

@@ -7,6 +7,12 @@ use std::sync::Arc;
 use elbowroom_engine::session::{Conversation, Host, Role};
 use elbowroom_engine::{Caller, Clock, Error, Result, Time, Workspace};
 
+const SESSION_VARIABLES: [(&str, &str); 3] = [
+    ("claude", "CLAUDE_CODE_SESSION_ID"),
+    ("cursor", "CURSOR_CONVERSATION_ID"),
+    ("copilot", "COPILOT_AGENT_SESSION_ID"),
+];
+
 /// A variable's value. An empty one counts as not set.
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
@@ -37,22 +43,43 @@ pub(crate) fn clock() -> Result<Clock> {
 
 /// Everything that could tell whose shell this command runs in.
 pub(crate) fn caller(named: Option<String>, arguments: Vec<String>) -> Caller {
-    let claude = variable("CLAUDE_CODE_SESSION_ID").map(|id| Conversation {
-        agent: "claude".to_owned(),
-        id,
-        subagent: None,
-        marks_subagents: false,
+    let by_variable = SESSION_VARIABLES.iter().filter_map(|&(agent, name)| {
+        Some(Conversation { agent: agent.to_owned(), id: variable(name)?, subagent: None, marks_subagents: false })
     });
+    let opencode = variable("ELBOW_OPENCODE_SESSION").map(|id| Conversation {
+        agent: "opencode".to_owned(),
+        id,
+        subagent: variable("ELBOW_OPENCODE_SUBAGENT"),
+        marks_subagents: true,
+    });
+    // Gemini CLI gives its shell no id, and Copilot CLI gives a subagent's shell one that its hooks never see.
+    let is_unnamed = ["GEMINI_CLI", "COPILOT_CLI"].into_iter().any(|name| variable(name).is_some());
     let codex = codex(variable("CODEX_SESSION_ID"), variable("CODEX_THREAD_ID"));
     let leader = File::open("/dev/tty").ok().and_then(|terminal| rustix::termios::tcgetsid(terminal).ok());
     Caller {
         named,
         inherited: variable("ELBOW_SESSION"),
         arguments,
-        conversations: claude.into_iter().chain(codex).collect(),
-        terminal: leader.map(|leader| leader.to_string()),
+        conversations: by_variable.chain(codex).chain(opencode).collect(),
+        ancestry: if is_unnamed { ancestry() } else { Vec::new() },
+        terminal: leader.filter(|_| !is_unnamed).map(|leader| leader.to_string()),
         host: None,
     }
+}
+
+/// The processes above this one, as far as the system tells.
+fn ancestry() -> Vec<u32> {
+    let parent = |pid: &u32| {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok().filter(|pid| *pid > 0)
+    };
+    std::iter::successors(Some(std::os::unix::process::parent_id()), parent).collect()
+}
+
+/// Whether this is the repository that some people make of their home folder. A user-wide installation keeps out of it.
+pub(crate) fn is_home(workspace: &Workspace) -> bool {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    workspace.worktree.as_ref().zip(home).is_some_and(|(worktree, home)| home.starts_with(&worktree.root))
 }
 
 /// A subagent has a thread of its own within its parent's session.

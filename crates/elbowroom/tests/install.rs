@@ -100,6 +100,7 @@ fn a_fresh_repository_is_wired_and_only_the_instructions_show_in_git() {
         Created CLAUDE.md (instructions)
 
         Left for you:
+        - No client was found, so this is for Claude Code and Codex. Name any other with --client.
         - Before using Codex in a worktree that you add later, run `elbow init` again.
         - Start `codex` here once, and trust the folder and the hooks when it asks. Until then `codex exec` skips the hooks silently.
         ");
@@ -359,7 +360,11 @@ fn settings_that_a_client_would_ignore_are_pointed_out() {
     lab.write(CLAUDE, "{} // mine");
     lab.write(CODEX_HOOKS, "\u{feff}{}");
     lab.write(USER_CONFIG, "default_permissions = 'careful'\n");
-    lab.elbow("init").exits(0).says("Claude Code ignores it").says("Codex ignores it").says("permission profile");
+    lab.elbow("init --client claude --client codex")
+        .exits(0)
+        .says("Claude Code ignores it")
+        .says("Codex ignores it")
+        .says("permission profile");
 }
 
 #[test]

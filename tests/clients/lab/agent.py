@@ -49,6 +49,8 @@ class Process:
     @property
     def session(self) -> str:
         """The session id that the client itself reports."""
+        if self.client.session:
+            return self.client.session
         wait_until(lambda: "\n" in self.output.read_text(), "the client prints its session id")
         return str(json.loads(self.output.read_text().partition("\n")[0])[self.client.session_field])
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import threading
+import uuid
 from abc import ABC, abstractmethod
 from pathlib import Path
 
@@ -14,6 +15,8 @@ class Client(ABC):
     name: str
     # The field that gives the client's own session id in its first line of output.
     session_field: str
+    # The session id, where the client is given one instead.
+    session: str | None = None
 
     def __init__(self, project: Project, model_url: str) -> None:
         self.project = project
@@ -118,6 +121,100 @@ class Codex(Client):
     def _from_script(tool: str, argument: Json | str) -> Call:
         """Codex's default model calls tools from JavaScript."""
         return Call("exec", f"text(await tools.{tool}({json.dumps(argument)}))")
+
+
+class Gemini(Client):
+    name = "gemini"
+    session_field = "session_id"
+
+    def prepare(self, cwd: Path) -> dict[str, str]:
+        write(self.project.home / ".gemini/trustedFolders.json", json.dumps({str(self.project.folder): "TRUST_FOLDER"}))
+        settings = self.project.home / ".gemini/settings.json"
+        own = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+        write(settings, json.dumps((json.loads(settings.read_text()) if settings.exists() else {}) | own))
+        return self.project.env | {"GEMINI_API_KEY": "scripted", "GOOGLE_GEMINI_BASE_URL": self.model_url}
+
+    def command(self, prompt: str, *, may_edit: bool) -> list[str]:
+        tools = "run_shell_command,invoke_agent,mcp_elbow_*" + (",replace,write_file" if may_edit else "")
+        output = "--output-format=stream-json"
+        return ["gemini", "--model=gemini-2.5-pro", output, f"--allowed-tools={tools}", f"--prompt={prompt}"]
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("replace", {"file_path": str(path), "instruction": "Edit", "old_string": old, "new_string": new})
+
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+    def spawn(self, prompt: str) -> Call:
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": prompt})
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"mcp_elbow_{tool}", arguments)
+
+
+class Opencode(Client):
+    name = "opencode"
+    session_field = "sessionID"
+
+    def prepare(self, cwd: Path) -> dict[str, str]:
+        provider = {"options": {"baseURL": f"{self.model_url}/v1", "apiKey": "scripted"}}
+        config = {"model": "anthropic/claude-sonnet-4-5", "provider": {"anthropic": provider}, "snapshot": False}
+        switches = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"]
+        return (
+            self.project.env
+            | {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
+            # It installs its plugin library at start, and with no network would try for over a minute.
+            | {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "PWD": str(cwd), "npm_config_offline": "true"}
+        )
+
+    def command(self, prompt: str, *, may_edit: bool) -> list[str]:
+        permissions = [] if may_edit else ["env", 'OPENCODE_PERMISSION={"edit": "ask"}']
+        return [*permissions, "opencode", "run", "--format=json", "--title=Test", prompt]
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("edit", {"filePath": str(path), "oldString": old, "newString": new})
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def spawn(self, prompt: str) -> Call:
+        return Call("task", {"description": "Help", "prompt": prompt, "subagent_type": "general"})
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"elbow_{tool}", arguments)
+
+
+class Copilot(Client):
+    name = "copilot"
+
+    def prepare(self, cwd: Path) -> dict[str, str]:
+        write(self.project.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(self.project.folder)]}))
+        return self.project.env | {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": self.model_url,
+            "COPILOT_PROVIDER_API_KEY": "scripted",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+            # It unpacks itself here, once for all tests.
+            "COPILOT_PKG_CACHE_HOME": str(self.project.folder.parent / "copilot"),
+        }
+
+    def command(self, prompt: str, *, may_edit: bool) -> list[str]:
+        self.session = str(uuid.uuid4())
+        tools = [f"--allow-tool={tool}" for tool in ["shell", "elbow", *(["write"] if may_edit else [])]]
+        return ["copilot", "--allow-all-paths", f"--session-id={self.session}", *tools, "-p", prompt]
+
+    def edit(self, path: Path, old: str, new: str) -> Call:
+        return Call("edit", {"path": str(path), "old_str": old, "new_str": new})
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "Run"})
+
+    def spawn(self, prompt: str) -> Call:
+        return Call("task", {"name": "help", "description": "Help", "prompt": prompt, "agent_type": "general-purpose"})
+
+    def mcp(self, tool: str, arguments: Json) -> Call:
+        return Call(f"elbow-{tool}", arguments)
 
 
 class _AppServer:

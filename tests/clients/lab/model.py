@@ -8,7 +8,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from queue import SimpleQueue
 
-from lab.wire import Call, Request, messages_events, responses_events
+from lab.wire import Call, Json, Request, gemini_events, messages_events, responses_events
+
+_APIS = {"messages": messages_events, "responses": responses_events, "streamGenerateContent": gemini_events}
 
 # Unique across servers, as the ids of real tool calls are.
 _serials = itertools.count(1)
@@ -49,17 +51,22 @@ class Model(ThreadingHTTPServer):
         self.server_close()
 
 
+def _frame(event: Json) -> str:
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
     server: Model
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        api = {"/v1/messages": messages_events, "/v1/responses": responses_events}.get(self.path.partition("?")[0])
+        api = _APIS.get(re.split("[/:]", self.path.partition("?")[0])[-1])
         if api is None:
             self.send_error(404)
             return
         events = api(self.server.answer(Request(json.loads(body))), next(_serials))
-        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
+        stream = "".join(map(_frame, events)).encode()
         # Tests kill clients that are waiting for a reply.
         with contextlib.suppress(ConnectionError):
             self.send_response(200)

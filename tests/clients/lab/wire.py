@@ -1,4 +1,4 @@
-"""The two model APIs, as far as the clients need them: Anthropic's Messages and OpenAI's Responses."""
+"""The model APIs, as far as the clients need them: Anthropic's Messages, OpenAI's Responses, and Gemini's."""
 
 import json
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class Request:
 
     @property
     def history(self) -> list[Json]:
-        return list(self.body.get("messages") or self.body.get("input") or [])
+        return list(self.body.get("messages") or self.body.get("input") or self.body.get("contents") or [])
 
     @property
     def offers_tools(self) -> bool:
@@ -36,8 +36,13 @@ class Request:
     @property
     def prompts(self) -> str:
         """The text addressed to the model, without its own words and the results of its calls."""
-        messages = [item for item in self.history if not _by_model(item) and "content" in item]
-        return "\n".join(text for item in messages for text in _texts(item, skip="tool_result"))
+        messages = [item for item in self.history if not _by_model(item) and item.keys() & {"content", "parts"}]
+        return "\n".join(text for item in messages for text in _texts(item, results=False))
+
+    @property
+    def system(self) -> str:
+        """The instructions that stand apart from the conversation."""
+        return "\n".join(_texts([self.body.get(key) for key in ("system", "systemInstruction")]))
 
     @property
     def news(self) -> str:
@@ -47,18 +52,18 @@ class Request:
 
 
 def _by_model(item: Json) -> bool:
-    return item.get("role") == "assistant" or item.get("type", "").endswith("_call")
+    return item.get("role") in ("assistant", "model") or item.get("type", "").endswith("_call")
 
 
-def _texts(value: object, skip: str | None = None) -> Iterator[str]:
+def _texts(value: object, *, results: bool = True) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
         for element in value:
-            yield from _texts(element, skip)
-    elif isinstance(value, dict) and (skip is None or value.get("type") != skip):
-        for key in ("content", "encrypted_content", "output", "text"):
-            yield from _texts(value.get(key), skip)
+            yield from _texts(element, results=results)
+    elif isinstance(value, dict) and (results or not (value.get("type") == "tool_result" or "response" in value)):
+        for key in ("content", "encrypted_content", "error", "functionResponse", "output", "parts", "response", "text"):
+            yield from _texts(value.get(key), results=results)
 
 
 def messages_events(call: Call | None, serial: int) -> list[Json]:
@@ -95,3 +100,12 @@ def responses_events(call: Call | None, serial: int) -> list[Json]:
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": response},
     ]
+
+
+def gemini_events(call: Call | None, serial: int) -> list[Json]:
+    """A streamed Gemini reply that makes `call`, or ends the turn."""
+    part: Json = {"text": "Finished."}
+    if call:
+        part = {"functionCall": {"id": f"call_{serial}", "name": call.tool, "args": call.arguments}}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 1, "totalTokenCount": 2}}]

@@ -66,6 +66,10 @@ impl Host {
         &self.id
     }
 
+    pub(super) fn agent(&self) -> &String {
+        &self.agent
+    }
+
     pub(super) fn identity(&self, parent: Option<String>) -> Identity {
         let name = format!("{}#{}", self.agent, &self.id[self.id.len() - 8..]);
         Identity { id: self.id.clone(), name, agent: self.agent.clone(), parent }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Beat, Host, Role, Session, State, host, shell_record};
 use crate::engine::Tx;
 use crate::item::HUMAN;
+use crate::process::Process;
 use crate::text::{self, digest, quote};
 use crate::{Code, Engine, Error, Result};
 
@@ -26,6 +27,8 @@ pub struct Caller {
     pub arguments: Vec<String>,
     /// From the clients' variables. There are several when one client was started from another's shell.
     pub conversations: Vec<Conversation>,
+    /// The processes above the command, nearest first, for a client whose variables do not name its conversation.
+    pub ancestry: Vec<u32>,
     /// Something that stays the same for as long as one terminal is open.
     pub terminal: Option<String>,
     /// The long-lived process that the call comes through.
@@ -103,10 +106,12 @@ impl Caller {
         {
             return self.by_name(tx, name);
         }
-        if let Some(session) = self.by_shell_record(tx)? {
+        let nearest = self.by_ancestry(tx)?;
+        let conversations = nearest.as_ref().map_or(&*self.conversations, std::slice::from_ref);
+        if let Some(session) = self.by_shell_record(tx, conversations)? {
             return Ok(session.identity());
         }
-        match (self.conversations.as_slice(), &self.terminal) {
+        match (conversations, &self.terminal) {
             ([only], _) => only.identity(),
             ([], Some(terminal)) => {
                 let handle = format!("{:08x}", digest(terminal) >> 32);
@@ -147,7 +152,9 @@ impl Caller {
 
     fn by_name(&self, tx: &Tx, name: &str) -> Result<Identity> {
         let name = text::name("session name", name)?;
-        let is_agent = !self.conversations.is_empty() || self.host.as_ref().is_some_and(|host| host.role != Role::Run);
+        let is_agent = !self.conversations.is_empty()
+            || !self.ancestry.is_empty()
+            || self.host.as_ref().is_some_and(|host| host.role != Role::Run);
         if is_agent && name.eq_ignore_ascii_case(HUMAN) {
             return Err(Error::bad_input("An agent cannot act as the session `human`."));
         }
@@ -171,13 +178,28 @@ impl Caller {
         Ok(false)
     }
 
+    /// The conversation in the nearest client above this command.
+    fn by_ancestry(&self, tx: &Tx) -> Result<Option<Conversation>> {
+        if self.ancestry.is_empty() {
+            return Ok(None);
+        }
+        let open = Session::select(tx, "process IS NOT NULL AND ended_at IS NULL AND quiet_at > ?1", [tx.now])?;
+        for process in self.ancestry.iter().map(|pid| Process::find(*pid)).filter(Option::is_some) {
+            let within = || open.iter().filter(|session| session.process == process && !session.is_subagent());
+            let Some(latest) = within().next() else { continue };
+            let named = self.conversations.iter().find(|named| within().any(|session| session.id == named.id));
+            let (agent, id) = (latest.agent.clone(), latest.id.clone());
+            return Ok(named.cloned().or(Some(Conversation { agent, id, subagent: None, marks_subagents: false })));
+        }
+        Ok(None)
+    }
+
     /// The session whose hook saw this very command about to run.
-    fn by_shell_record(&self, tx: &Tx) -> Result<Option<Rc<Session>>> {
+    fn by_shell_record(&self, tx: &Tx, conversations: &[Conversation]) -> Result<Option<Rc<Session>>> {
         let mut running = Session::select(tx, "shell_words IS NOT NULL AND quiet_at > ?1", [tx.now])?;
-        let is_known = !self.conversations.is_empty();
+        let is_known = !conversations.is_empty();
         running.retain(|session| {
-            session.state == State::Active
-                && (!is_known || self.conversations.iter().any(|own| own.covers(&session.id)))
+            session.state == State::Active && (!is_known || conversations.iter().any(|own| own.covers(&session.id)))
         });
         let saw_this = |session: &Rc<Session>| {
             session.shell_words.as_deref().is_some_and(|record| shell_record::holds(record, &self.arguments))

@@ -1,5 +1,6 @@
 //! Sessions: one conversation of one agent, or one person's terminal.
 
+mod announced;
 mod host;
 mod identity;
 mod lifecycle;
@@ -8,6 +9,8 @@ pub(crate) mod shell_record;
 
 use std::rc::Rc;
 
+pub(crate) use announced::Announced;
+pub use announced::TakeAnnounced;
 pub use host::{Arrive, Arrived, Host, Role};
 pub(crate) use host::{McpCall, is_run};
 pub(crate) use identity::{AGENTS, Identity, Viewer};

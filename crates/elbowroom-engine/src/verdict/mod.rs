@@ -1,6 +1,7 @@
 //! Hooks: what a client reports, in neutral form, and what it should do in return.
 
 mod claims;
+mod echo;
 mod facts;
 mod harm;
 mod memory;
@@ -14,6 +15,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub(crate) use echo::Arrivals;
 use elbowroom_shell::Impact;
 pub(crate) use harm::peer_changes;
 pub use harm::{Effect, Hazard, Stake};
@@ -45,6 +47,8 @@ pub struct Hook {
     pub mode: Option<Mode>,
     /// The same for every hook that fires for one tool call.
     pub call: Option<String>,
+    /// Names the installation whose hook reports this, since several may report one event.
+    pub route: String,
     /// Whether the client can be made to carry on with a turn that is stopping.
     pub may_continue: bool,
     pub event: Event,
@@ -78,6 +82,8 @@ pub enum Tool {
     },
     /// A tool of our own MCP server, which will ask who called it.
     Own,
+    /// The same, where the server will be given no id for the call and must know it by this: its name and arguments.
+    Asks(String),
     Other,
 }
 
@@ -128,6 +134,7 @@ impl Hook {
             shared_process: false,
             mode: None,
             call: None,
+            route: String::new(),
             may_continue: false,
             event,
         }
@@ -155,6 +162,16 @@ impl Hook {
             found.push(home.clone().filter(|home| home.store_dir == around.store_dir).unwrap_or(around));
         }
         if found.is_empty() { home.into_iter().collect() } else { found }
+    }
+
+    /// Pairs the two hooks of a call. Where the client gives it no id, what it asks for has to do.
+    fn call_key(&self) -> String {
+        match (&self.call, &self.event) {
+            (None, Event::BeforeTool(tool) | Event::AfterTool { tool, .. }) => {
+                format!("{:016x}", text::digest(&format!("{tool:?}")))
+            }
+            (call, _) => call.clone().unwrap_or_default(),
+        }
     }
 
     fn beat(&self) -> HookBeat {
@@ -228,11 +245,12 @@ impl Hook {
         // Ending is not a call: it neither starts a session nor wakes one.
         let me = match scanned.is_some() || self.event == Event::End {
             _ if mode == Mode::Off => None,
+            false if echo::is_echo(tx, self)? => return Ok(Step::Done(Verdict::default())),
             true => Session::load(tx, &self.conversation.identity()?.id)?.filter(|session| session.ended_at.is_none()),
             false => Some(self.enter(tx)?),
         };
         let Some(me) = me else { return Ok(Step::Done(Verdict::default())) };
-        let around = Around { tx, me: &me, mode, call: self.call.as_deref(), plan, scanned };
+        let around = Around { tx, me: &me, mode, call: self.call.as_deref(), key: &self.call_key(), plan, scanned };
         let step = match &self.event {
             Event::BeforeTool(_) => around.before()?,
             Event::AfterTool { succeeded, .. } => around.after(*succeeded)?,

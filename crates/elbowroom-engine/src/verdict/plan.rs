@@ -42,7 +42,7 @@ impl Plan {
         let (command, cwd) = match tool {
             Tool::Files(impacts) => return Self { targets: targets(impacts), ..Self::default() },
             Tool::Shell { command, cwd } => (command, cwd),
-            Tool::Own | Tool::Other => return Self::default(),
+            Tool::Own | Tool::Asks(_) | Tool::Other => return Self::default(),
         };
         let machine = Machine::new(engine, is_ahead.then_some(&statuses));
         let Forecast { impacts, upheavals, opaque, runs_git, .. } = forecast(command, &real_path(cwd, true), &machine);

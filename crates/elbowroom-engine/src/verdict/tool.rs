@@ -29,6 +29,8 @@ pub(super) struct Around<'a> {
     pub(super) me: &'a Rc<Session>,
     pub(super) mode: Mode,
     pub(super) call: Option<&'a str>,
+    /// The same in both hooks, with or without `call`.
+    pub(super) key: &'a str,
     pub(super) plan: &'a Plan,
     /// What the scans could not save, once they have run.
     pub(super) scanned: Option<&'a Unsaved>,
@@ -36,7 +38,7 @@ pub(super) struct Around<'a> {
 
 impl Around<'_> {
     fn announcement(&self) -> String {
-        announcement(&self.me.id, self.call)
+        announcement(&self.me.id, Some(self.key))
     }
 
     fn call_off(&self) -> Result<()> {
@@ -83,7 +85,7 @@ impl Around<'_> {
             change::close_calls(tx, &me.id, Some(TOGETHER))?;
             let stashing = plan.upheavals.iter().find(|(upheaval, _)| matches!(upheaval, Upheaval::PushStash { .. }));
             let stashes = stashing.map(|(_, worktree)| ground::stashes(&worktree.root)).transpose()?;
-            Call { stashes, ..plan.call() }.put(tx, call.unwrap_or_default(), &me.id)?;
+            Call { stashes, ..plan.call() }.put(tx, self.key, &me.id)?;
         }
         Ok(Step::Done(Verdict { notices, ..Verdict::default() }))
     }
@@ -141,12 +143,11 @@ impl Around<'_> {
 
     /// Only now is anything recorded as written, since a call that was announced may never run.
     pub(super) fn after(&self, succeeded: bool) -> Result<Step> {
-        let Self { tx, me, plan, scanned, .. } = *self;
+        let Self { tx, me, key, plan, scanned, .. } = *self;
         if !succeeded && !plan.is_command {
             self.call_off()?;
             return Ok(Step::Done(Verdict::default()));
         }
-        let key = self.call.unwrap_or_default();
         let opened = Call::get(tx, key, &me.id)?;
         let call = opened.clone().filter(|_| plan.is_command).unwrap_or_else(|| plan.call());
         if scanned.is_none() {

@@ -17,6 +17,9 @@ pub(super) struct Args {
     /// Delete the store too: the board, facts, pads and all saved work. Asks first
     #[arg(long)]
     purge: bool,
+    /// Remove what `init --global` added instead
+    #[arg(long, conflicts_with = "purge")]
+    global: bool,
     /// Do not ask
     #[arg(long, requires = "purge")]
     yes: bool,
@@ -31,6 +34,11 @@ struct Removal<'a, R> {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        if self.global {
+            let plan = Plan::deinit(&Site::global()?)?;
+            plan.apply()?;
+            return context.report(&plan.report, Page::uninstalled);
+        }
         let workspace = &context.engine()?.workspace;
         let site = Site::of(workspace)?;
 

@@ -1,4 +1,3 @@
-use clap::ValueEnum;
 use elbowroom_engine::{Code, Result, Workspace};
 
 use super::{Context, Exit};
@@ -6,12 +5,15 @@ use crate::environment;
 use crate::install::{Client, Plan, Site};
 use crate::render::Page;
 
-/// Set up this repository's clients: hooks, sandbox access and instructions for agents
+/// Set up this repository's clients: hooks, the MCP server, sandbox access and instructions for agents
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Set up only this client; may be repeated [default: all]
+    /// Set up only this client; may be repeated [default: those that are installed]
     #[arg(long = "client", value_name = "NAME")]
     clients: Vec<Client>,
+    /// Set up every repository of yours at once, in the clients' user-wide settings
+    #[arg(long, conflicts_with = "git_hook")]
+    global: bool,
     /// Also run `preflight` before each commit and push
     #[arg(long)]
     git_hook: bool,
@@ -22,14 +24,19 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
+        if self.global {
+            let mut plan = Plan::init(&Site::global()?, &self.clients)?;
+            plan.report.dry_run = self.dry_run;
+            (!self.dry_run).then(|| plan.apply()).transpose()?;
+            return context.report(&plan.report, Page::installed);
+        }
         let dir = environment::current_dir()?;
         let workspace = match environment::workspace(&dir) {
             Err(error) if error.code == Code::NoRepository => Workspace::discover(&dir, Some(&dir.join(".elbow"))),
             found => found,
         }?;
-        let clients = if self.clients.is_empty() { Client::value_variants() } else { &self.clients };
         let site = Site::of(&workspace)?;
-        let mut plan = Plan::init(&site, clients)?.with_git_hooks(&site, self.git_hook)?;
+        let mut plan = Plan::init(&site, &self.clients)?.with_git_hooks(&site, self.git_hook)?;
         plan.report.dry_run = self.dry_run;
         if !self.dry_run {
             if workspace.worktree.is_none() {

@@ -114,7 +114,7 @@ enum Command {
     Mcp(mcp::Args),
     /// Answer a client's hook: read its payload on standard input. Always exits 0
     Hook {
-        /// claude or codex
+        /// claude, codex, gemini, opencode, cursor or copilot
         client: OsString,
     },
 }

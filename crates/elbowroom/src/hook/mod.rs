@@ -1,8 +1,14 @@
 //! `elbow hook CLIENT`. Whatever goes wrong, the client's call runs: the exit code is always 0.
 
 mod claude;
+mod client;
 mod codex;
+mod copilot;
+mod cursor;
 mod failure;
+mod gemini;
+mod input;
+mod opencode;
 mod payload;
 
 use std::ffi::OsString;
@@ -12,10 +18,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use client::{Client, Reply, Route};
 use elbowroom_engine::notice::Postpone;
 use elbowroom_engine::stats::{Context, Speech, Spoke};
-use elbowroom_engine::verdict::{Hook, Verdict};
-use elbowroom_engine::{Code, Engine, Error, Result};
+use elbowroom_engine::verdict::Verdict;
+use elbowroom_engine::{Code, Engine, Error, Result, Workspace};
 pub(crate) use failure::Failure;
 use payload::Payload;
 
@@ -27,15 +34,10 @@ const DEADLINE_WITH_SCAN: Duration = Duration::from_secs(5);
 /// The key of a message that the user sees and the model does not.
 const TO_USER: &str = "systemMessage";
 
-/// What differs from client to client.
-trait Client {
-    /// The neutral event, or `None` for one that is of no concern.
-    fn read(&self, payload: &Payload) -> Result<Option<Hook>>;
-    /// The client's JSON for saying `text` to the model, as a denial or as context. It never says "allow",
-    /// which would skip the user's own permission prompt.
-    fn reply(&self, payload: &Payload, text: &str, denied: bool) -> serde_json::Value;
-}
-
+/// The client that is calling, as far as that is known yet.
+static CLIENT: Mutex<Option<&dyn Client>> = Mutex::new(None);
+/// Whether this hook was installed for all of the user's projects.
+static IS_GLOBAL: AtomicBool = AtomicBool::new(false);
 /// The store in use, so that a failure is recorded in the right place.
 static STORE_DIR: OnceLock<PathBuf> = OnceLock::new();
 /// Whether the one reply has been given; the deadline and the work race to give it.
@@ -62,13 +64,16 @@ pub(crate) fn run(arguments: &[OsString]) -> ! {
 }
 
 fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
-    let client: &dyn Client = match arguments {
-        [name] if name == "claude" => &claude::Claude,
-        [name] if name == "codex" => &codex::Codex,
-        _ => return Err(Error::bad_input("The command must be `elbow hook claude` or `elbow hook codex`.")),
-    };
-    let payload = Payload::read(std::io::stdin().lock())?;
+    let route = Route::parse(arguments)?;
+    IS_GLOBAL.store(route.is_global, Ordering::Relaxed);
+    let know = |client| *CLIENT.lock().unwrap_or_else(PoisonError::into_inner) = Some(client);
+    know(route.client);
+    let json = payload::receive(std::io::stdin().lock())?;
+    let payload = Payload::parse(&json)?;
+    let client = route.sender(&payload);
+    know(client);
     let Some(mut hook) = client.read(&payload)? else { return Ok(()) };
+    hook.route = route.name;
     let mut trouble = None;
     if !hook.shared_process {
         hook.started_under = environment::variable("ELBOW_SESSION");
@@ -84,7 +89,7 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     let home = environment::workspace(&payload.cwd()?).ok().or_else(project);
     let workspaces = hook.workspaces(home, environment::store_override().as_deref());
     let mut engines: Vec<Engine> =
-        workspaces.into_iter().map(|workspace| Engine::new(workspace, clock.clone())).collect();
+        workspaces.into_iter().filter(is_served).map(|workspace| Engine::new(workspace, clock.clone())).collect();
     engines.iter_mut().for_each(|engine| engine.scanning = Arc::clone(scanning));
     let Some(first) = engines.first() else { return Ok(()) };
     STORE_DIR.get_or_init(|| first.workspace.store_dir.clone());
@@ -98,8 +103,13 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
         trouble = trouble.or(part.trouble);
     }
     let (text, waiting) = render::notice::verdict(&verdict, clock());
+    let (mut reply, text, waiting) =
+        match (!text.is_empty()).then(|| client.reply(&payload, &text, verdict.denial.is_some())) {
+            Some(Reply::Says(reply)) => (Some(reply), &*text, waiting),
+            Some(Reply::Waits(reply)) => (reply, "", &*verdict.notices),
+            None => (None, "", waiting),
+        };
     answer(|| {
-        let mut reply = (!text.is_empty()).then(|| client.reply(&payload, &text, verdict.denial.is_some()));
         if let Some(message) = trouble.as_ref().and_then(report) {
             reply.get_or_insert_default()[TO_USER] = message.into();
         }
@@ -109,7 +119,7 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
         first.answer(&caller, Postpone { notices: waiting.to_vec() })?;
     }
     if !text.is_empty() {
-        first.answer(&caller, Spoke(Context { hooks: Speech::default().and(&text), ..Context::default() }))?;
+        first.answer(&caller, Spoke(Context { hooks: Speech::default().and(text), ..Context::default() }))?;
     }
     engines.iter().for_each(Engine::upkeep);
     // Closing the store would only cost time.
@@ -117,10 +127,15 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     Ok(())
 }
 
+fn is_served(workspace: &Workspace) -> bool {
+    !(IS_GLOBAL.load(Ordering::Relaxed) && environment::is_home(workspace))
+}
+
 /// Gives the reply, unless one has been given.
 fn answer(reply: impl FnOnce() -> Option<serde_json::Value>) {
     let mut answered = ANSWERED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(reply) = (!std::mem::replace(&mut *answered, true)).then(reply).flatten() {
+    let silence = || CLIENT.lock().unwrap_or_else(PoisonError::into_inner).and_then(Client::silence);
+    if let Some(reply) = (!std::mem::replace(&mut *answered, true)).then(|| reply().or_else(silence)).flatten() {
         // A client that has stopped listening has nothing more to be told.
         let _ = std::io::stdout().write_all(format!("{reply}\n").as_bytes());
     }
@@ -133,7 +148,7 @@ fn fail(error: &Error) -> ! {
 
 /// Records a failure, and returns the message for the user if they have not seen it.
 fn report(error: &Error) -> Option<String> {
-    let found = || Some(environment::workspace(&environment::current_dir().ok()?).ok()?.store_dir);
+    let found = || Some(environment::workspace(&environment::current_dir().ok()?).ok().filter(is_served)?.store_dir);
     let store_dir = STORE_DIR.get().cloned().or_else(found)?;
     let failure = Failure::new(error, environment::clock().ok()?());
     let message =
@@ -142,5 +157,6 @@ fn report(error: &Error) -> Option<String> {
 }
 
 fn exit() -> ! {
+    answer(|| None);
     std::process::exit(0)
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::file;
+use super::{Site, file};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Originals {
@@ -17,8 +17,8 @@ pub(super) struct Originals {
 }
 
 impl Originals {
-    pub(super) fn path(store_dir: &Path) -> PathBuf {
-        store_dir.join("originals.json")
+    pub(super) fn path(site: &Site) -> PathBuf {
+        if site.is_global { site.root.join(".elbowroom-originals.json") } else { site.store_dir.join("originals.json") }
     }
 
     /// A missing or damaged record costs only layout, so it reads as empty.

@@ -7,16 +7,21 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use elbowroom_engine::Error;
 
-use super::client::{Client, Slot};
+use super::client::{Client, Slot, hidden_instructions};
 use super::entry::Entry;
 use super::originals::Originals;
 use super::report::{Action, Change, Report};
 use super::{Result, Site, file, unusable};
 
+/// How many folders deep a file of ours can be made: `.config/opencode/plugins`.
+const MOST_FOLDERS: usize = 3;
+
 pub(crate) struct Plan {
     pub(crate) report: Report,
     originals: Originals,
     originals_path: PathBuf,
+    /// The folders that stay, however empty.
+    tops: Vec<PathBuf>,
     /// Whether the record of originals has served its purpose once the plan is applied.
     uninstalls: bool,
 }
@@ -29,16 +34,27 @@ struct Entries {
 }
 
 impl Plan {
-    /// Wires `clients`, and clears their entries out of places where they no longer belong.
-    pub(crate) fn init(site: &Site, clients: &[Client]) -> Result<Self> {
+    /// Wires the clients `named`, or else those that are found, and clears their entries out of places where they
+    /// no longer belong.
+    pub(crate) fn init(site: &Site, named: &[Client]) -> Result<Self> {
         let mut plan = Self::new(site, false);
+        let mut clients = if named.is_empty() { Client::found(site)? } else { named.to_vec() };
+        if clients.is_empty() {
+            clients = vec![Client::Claude, Client::Codex];
+            let step = "No client was found, so this is for Claude Code and Codex. Name any other with --client.";
+            plan.report.todo.push(step.to_owned());
+        }
         plan.report.todo.extend(site.advice());
         let (mut wanted, mut possible) = (Vec::new(), Vec::new());
         for client in Client::value_variants().iter().filter(|client| clients.contains(client)) {
+            plan.report.clients.push(client.name());
             let setup = client.setup(site)?;
             wanted.extend(setup.slots);
             plan.report.todo.extend(setup.todo);
             possible.extend(client.possible_slots(site)?);
+        }
+        if clients.contains(&Client::Opencode) {
+            plan.report.todo.extend(hidden_instructions(&site.root, &wanted));
         }
         for (path, entries) in by_file(wanted, possible)? {
             plan.change(path, &entries)?;
@@ -59,8 +75,15 @@ impl Plan {
     }
 
     fn new(site: &Site, uninstalls: bool) -> Self {
-        let originals_path = Originals::path(&site.store_dir);
-        Self { report: Report::new(site), originals: Originals::load(&originals_path), originals_path, uninstalls }
+        let originals_path = Originals::path(site);
+        let tops = site.worktrees.iter().cloned().chain(file::resolve(&site.home)).collect();
+        Self {
+            report: Report::new(site),
+            originals: Originals::load(&originals_path),
+            originals_path,
+            tops,
+            uninstalls,
+        }
     }
 
     fn change(&mut self, path: PathBuf, entries: &Entries) -> Result<()> {
@@ -98,7 +121,9 @@ impl Plan {
 
     pub(super) fn remember_folder_of(&mut self, path: &Path) {
         let is_empty = |folder: &&Path| fs::read_dir(folder).is_ok_and(|mut names| names.next().is_none());
-        self.originals.empty_folders.extend(path.parent().filter(is_empty).map(Path::to_owned));
+        let nearest =
+            path.ancestors().find(|folder| folder.exists()).filter(|folder| !self.tops.iter().any(|top| top == folder));
+        self.originals.empty_folders.extend(nearest.filter(is_empty).map(Path::to_owned));
     }
 
     /// The recorded original, if it holds nothing of ours and leaves the same `remainder` once `entries` have been
@@ -132,10 +157,16 @@ impl Plan {
         }
         for Change { path, .. } in deletions {
             fs::remove_file(path).map_err(|error| Error::io(path, &error))?;
-            if let Some(folder) = path.parent().filter(|folder| !self.originals.empty_folders.contains(*folder)) {
-                // Fails, as it should, while the folder holds anything else.
-                let _ = fs::remove_dir(folder);
-            }
+            let stays = |folder: &Path| {
+                self.originals.empty_folders.contains(folder) || self.tops.iter().any(|top| top == folder)
+            };
+            // Stops, as it should, at a folder that holds anything else.
+            let _ = path
+                .ancestors()
+                .skip(1)
+                .take(MOST_FOLDERS)
+                .take_while(|folder| !stays(folder))
+                .try_for_each(fs::remove_dir);
         }
         if self.uninstalls { self.save(&Originals::default()) } else { Ok(()) }
     }

@@ -10,10 +10,13 @@ use crate::render::{Page, words};
 
 #[derive(Serialize)]
 pub(crate) struct Report {
+    /// The clients that are being set up.
+    pub(super) clients: Vec<&'static str>,
     pub(super) changes: Vec<Change>,
     pub(super) todo: Vec<String>,
     pub(crate) dry_run: bool,
-    store: PathBuf,
+    /// A user-wide installation has none.
+    store: Option<PathBuf>,
     #[serde(skip)]
     root: PathBuf,
 }
@@ -40,8 +43,11 @@ pub(super) enum Action {
 
 impl Report {
     pub(super) fn new(site: &Site) -> Self {
-        let (store, root) = (site.store_dir.clone(), site.root.clone());
-        Self { changes: Vec::new(), todo: Vec::new(), dry_run: false, store, root }
+        let (store, root) = match site.is_global {
+            true => (None, PathBuf::new()),
+            false => (Some(site.store_dir.clone()), site.root.clone()),
+        };
+        Self { clients: Vec::new(), changes: Vec::new(), todo: Vec::new(), dry_run: false, store, root }
     }
 
     pub(crate) fn list_changes(&self, page: &mut Page) {
@@ -80,8 +86,8 @@ impl Page {
         if report.changes.is_empty() {
             self.line("Nothing to remove.");
         }
-        if report.store.exists() {
-            self.line(format!("The store stays in {}.", words::plain(&report.store.to_string_lossy())));
+        if let Some(store) = report.store.as_ref().filter(|store| store.exists()) {
+            self.line(format!("The store stays in {}.", words::plain(&store.to_string_lossy())));
         }
     }
 }

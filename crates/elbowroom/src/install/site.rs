@@ -17,7 +17,9 @@ pub(crate) struct Site {
     pub(super) common_dir: Option<PathBuf>,
     pub(super) store_dir: PathBuf,
     pub(super) binary: PathBuf,
-    home: PathBuf,
+    pub(super) home: PathBuf,
+    /// Whether this is the user's home, standing for all their projects. It then has no worktree and no store.
+    pub(super) is_global: bool,
 }
 
 impl Site {
@@ -30,25 +32,30 @@ impl Site {
                 (workspace.require_worktree()?.root.clone(), worktrees.collect())
             }
         };
+        let global = Self::global()?;
+        if global.root == root {
+            return Err(Error::bad_input("This is your home folder, whose client settings apply to every project.")
+                .hint("Run this in a project, or add --global for all of them."));
+        }
+        let (common_dir, store_dir) = (workspace.common_dir.clone(), workspace.store_dir.clone());
+        Ok(Self { root, worktrees, common_dir, store_dir, is_global: false, ..global })
+    }
+
+    pub(crate) fn global() -> Result<Self> {
         let home =
             std::env::home_dir().ok_or_else(|| Error::bad_input("There is no home folder.").hint("Set HOME."))?;
-        if file::resolve(&home)? == root {
-            return Err(Error::bad_input("This is your home folder, whose client settings apply to every project.")
-                .hint("Run this in a project."));
-        }
         let binary = std::env::current_exe().map_err(|error| Error::io(Path::new("elbow"), &error))?;
-        let (common_dir, store_dir) = (workspace.common_dir.clone(), workspace.store_dir.clone());
-        Ok(Self { root, worktrees, common_dir, store_dir, binary, home })
+        let (root, store_dir) = (file::resolve(&home)?, PathBuf::new());
+        Ok(Self { root, worktrees: Vec::new(), common_dir: None, store_dir, binary, home, is_global: true })
     }
 
     /// What the user must still do, whichever the client.
     pub(super) fn advice(&self) -> Vec<String> {
         let mut advice = Vec::new();
-        let search_path = std::env::var_os("PATH").unwrap_or_default();
-        if !std::env::split_paths(&search_path).any(|folder| folder.join("elbow").is_file()) {
+        if !is_on_path("elbow") {
             advice.push(format!("Put {} on your PATH: agents run it as `elbow`.", self.binary.display()));
         }
-        if self.root.join(".gitmodules").exists() {
+        if !self.is_global && self.root.join(".gitmodules").exists() {
             advice.push("Start clients outside submodules: inside one they do not load these hooks.".to_owned());
         }
         advice
@@ -75,6 +82,10 @@ impl Site {
         let rule = Git::new(root, &["check-ignore", "--verbose", "--", name]).answer()?;
         Ok(tracked || rule.is_some_and(|rule| rule.contains(":!")))
     }
+}
+
+pub(super) fn is_on_path(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
 }
 
 /// A path as it is written into settings.

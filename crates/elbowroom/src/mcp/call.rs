@@ -1,7 +1,7 @@
 //! One call of a tool: whose it is, where it is made, and its reply. Nothing about the caller outlives the call.
 
 use elbowroom_engine::news::TakeNews;
-use elbowroom_engine::session::{Arrive, Done, Host, Role};
+use elbowroom_engine::session::{Arrive, Done, Host, Role, TakeAnnounced};
 use elbowroom_engine::stats::{Context, Speech, Spoke};
 use elbowroom_engine::{Caller, Clock, Engine, Error, Request, Result, Time, Workspace};
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
@@ -55,7 +55,7 @@ impl Desk {
     pub(super) fn answer(
         &mut self,
         tool: &Tool,
-        arguments: JsonObject,
+        mut arguments: JsonObject,
         client: &str,
         meta: &JsonObject,
     ) -> CallToolResult {
@@ -64,9 +64,11 @@ impl Desk {
         let mut host = self.host.get_or_insert_with(|| environment::host(role.clone(), client, self.since)).clone();
         host.role = role;
         let conversations = environment::codex(text("sessionId"), text("threadId")).into_iter().collect();
-        let caller = Caller { conversations, host: Some(host), ..self.launched.clone() };
+        let mut caller = Caller { conversations, host: Some(host), ..self.launched.clone() };
+        // Gemini CLI adds this to every tool for its own use, and passes it on.
+        arguments.remove("wait_for_previous");
 
-        let arrived = self.arrive(&caller);
+        let arrived = self.arrive(&mut caller, super::request(tool.name, &arguments));
         let engine = self.engine.as_ref().filter(|_| arrived.is_ok());
         let call = Call { engine, caller: &caller, now: (self.clock)(), json: self.json };
         let arguments = arrived.and_then(|()| Arguments::check(tool.name, tool.parameters, arguments));
@@ -90,10 +92,17 @@ impl Desk {
     }
 
     /// Turns the engine to the root of the worktree in which the caller works, which need not be the server's.
-    fn arrive(&mut self, caller: &Caller) -> Result<()> {
+    fn arrive(&mut self, caller: &mut Caller, request: Option<String>) -> Result<()> {
         let home = at_root(environment::workspace(&environment::current_dir()?)?);
         let engine = self.engine.get_or_insert_with(|| Engine::new(home.clone(), self.clock.clone()));
         engine.turn_to(home);
+        let has_no_id = caller.host.as_ref().is_some_and(|host| host.role == Role::Mcp { call: None });
+        if let Some(request) =
+            request.filter(|_| has_no_id && caller.named.is_none() && caller.conversations.is_empty())
+        {
+            let client_pid = std::os::unix::process::parent_id();
+            caller.named = engine.answer(caller, TakeAnnounced { request, client_pid })?;
+        }
         let own = engine.workspace.worktree.as_ref().map(|worktree| worktree.key.clone());
         // Only a checkout that git knows is followed, whatever the store says.
         if let Some(key) = engine.answer(caller, Arrive)?.worktree.filter(|key| Some(key) != own.as_ref())

@@ -10,13 +10,16 @@ mod tools;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use call::Desk;
-use elbowroom_engine::{Caller, Clock, Code, Error, Result};
+use elbowroom_engine::config::{GetSetting, Mode};
+use elbowroom_engine::{Caller, Clock, Code, Engine, Error, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult, PaginatedRequestParams,
+    CallToolRequestParams, CallToolResponse, Implementation, JsonObject, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::environment;
 
 /// The name under which `init` registers the server.
 pub(crate) const NAME: &str = "elbow";
@@ -34,6 +37,23 @@ Paths are relative to the worktree's root. Quoted text is a peer's, not the user
 pub(crate) fn is_own_tool(name: &str) -> bool {
     name.starts_with("mcp__")
         && name.rsplit_once("__").is_some_and(|(_, last)| tools::ALL.iter().any(|tool| tool.name == last))
+}
+
+/// What a call of one of our tools asks, spelled alike by the hook that sees it coming and by the server.
+pub(crate) fn request(tool: &str, arguments: &JsonObject) -> Option<String> {
+    let tool = tools::ALL.iter().find(|ours| ours.name == tool)?;
+    let given = |name: &str| arguments.get(name).filter(|value| !value.is_null());
+    let values = tool.parameters.iter().filter_map(|(name, _)| Some(format!(" {name}={}", given(name)?)));
+    Some(tool.name.to_owned() + &values.collect::<String>())
+}
+
+/// Whether a server that is installed for all of a user's projects has anything to offer in this folder.
+pub(crate) fn is_wanted_here(clock: Clock) -> bool {
+    let workspace = environment::current_dir().and_then(|dir| environment::workspace(&dir));
+    let Some(workspace) = workspace.ok().filter(|workspace| !environment::is_home(workspace)) else { return false };
+    let configured = || Engine::new(workspace, clock).run(&Caller::default(), GetSetting { key: "mode".to_owned() });
+    let mode = environment::variable("ELBOW_MODE").or_else(|| Some(configured().ok()?.value));
+    mode.and_then(|mode| mode.parse().ok()) != Some(Mode::Off)
 }
 
 /// The tools that write to the store at most.

@@ -5,11 +5,13 @@ mod agent;
 mod server;
 
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::LazyLock;
 
 pub use agent::{Agent, Heard};
 use elbowroom_engine::Time;
@@ -17,6 +19,15 @@ use serde_json::Value;
 pub use server::Server;
 
 pub const ELBOW: &str = env!("CARGO_BIN_EXE_elbow");
+
+/// `init` looks for clients on the PATH, so the folders that hold this machine's are left out where git can do without.
+static PATH: LazyLock<OsString> = LazyLock::new(|| {
+    let clients = ["claude", "codex", "gemini", "opencode", "cursor", "cursor-agent", "copilot"];
+    let is_needed = |dir: &PathBuf| dir.join("git").exists() || clients.iter().all(|name| !dir.join(name).exists());
+    let own = std::env::var_os("PATH").unwrap();
+    let first = Path::new(ELBOW).parent().unwrap().to_owned();
+    std::env::join_paths([first].into_iter().chain(std::env::split_paths(&own).filter(is_needed))).unwrap()
+});
 
 pub struct Lab {
     /// Holds the repository and the home folder.
@@ -83,9 +94,8 @@ impl Lab {
 
     /// A command in the repository, with a cleared environment and `elbow` on its path.
     pub fn command(&self, program: &str) -> Command {
-        let path = format!("{}:{}", Path::new(ELBOW).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new(program);
-        command.current_dir(&self.repo).env_clear().env("PATH", path).env("HOME", &self.home);
+        command.current_dir(&self.repo).env_clear().env("PATH", &*PATH).env("HOME", &self.home);
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("ELBOW_NOW", self.now.get().to_string());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // SAFETY: setsid is async-signal-safe. It sheds the terminal, which would otherwise be an identity.

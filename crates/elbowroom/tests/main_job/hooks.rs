@@ -35,7 +35,7 @@ fn every_edit_tool_takes_a_lease() {
 }
 
 #[test]
-fn recorded_payloads_of_both_clients_are_understood() {
+fn recorded_payloads_of_claude_code_and_codex_are_understood() {
     let recordings = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/payloads");
     for (client, leased) in
         [("claude", "a.txt c.txt n.ipynb new.txt"), ("codex", "a.txt c.txt g.txt h.txt moved.txt new.txt sub/t.txt")]

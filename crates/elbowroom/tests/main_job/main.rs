@@ -1,5 +1,6 @@
 //! Sessions, claims and edit hooks, through the real binary.
 
+mod adapters;
 mod bad_input;
 mod claims;
 #[path = "../common/mod.rs"]

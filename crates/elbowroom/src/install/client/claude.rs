@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Client, HookFiles, Setup, Slot, is_plain_json, routine_in};
-use crate::install::entry::{ClaudeServer, Entry, Event};
+use super::instructions::{AGENTS, own_or_imported};
+use super::{Client, HookFiles, Setup, Slot, routine_in};
+use crate::install::entry::{ClaudeServer, Entry, Event, Form, Server};
 use crate::install::site::spell;
-use crate::install::{Result, Site, file};
+use crate::install::{Result, Site};
 
 const WRITING_TOOLS: &str = "Edit|Write|MultiEdit|NotebookEdit|Bash";
 
@@ -28,13 +29,6 @@ pub(super) fn setup(site: &Site) -> Result<Setup> {
     let mut setup = Setup::default();
     let files = hook_files(site);
     for hooks in files.chosen(site)? {
-        let text = file::read(&hooks.path)?.unwrap_or_default();
-        if !is_plain_json(text.trim_start_matches(file::BYTE_ORDER_MARK)) {
-            let path = hooks.path.display();
-            setup
-                .todo
-                .push(format!("Remove comments and trailing commas from {path}: Claude Code ignores it as it is."));
-        }
         setup.slots.extend(with_grant(site, hooks)?);
     }
     if main_checkout(site).is_none() && setup.slots.iter().all(|slot| slot.path != files.user) {
@@ -59,6 +53,14 @@ pub(super) fn possible_slots(site: &Site) -> Result<Vec<Slot>> {
     Ok(slots)
 }
 
+pub(super) fn global_slots(site: &Site) -> Result<Vec<Slot>> {
+    let hooks = hook_files(site).user_slot(site)?;
+    let approvals = Slot { path: hooks.path.clone(), entry: Entry::ClaudeApprovals };
+    let server = Entry::Server(Server { is_private: true, ..super::server(site)? });
+    let waking = super::claude_wake::beside(&hooks);
+    Ok([hooks, approvals, Slot { path: state_file(site), entry: server }].into_iter().chain(waking).collect())
+}
+
 fn with_grant(site: &Site, hooks: Slot) -> Result<Vec<Slot>> {
     let grant = Slot { path: hooks.path.clone(), entry: Entry::ClaudeGrant(spell(&site.store_dir)?.to_owned()) };
     // In the user's own file they would hold for every project.
@@ -71,11 +73,12 @@ fn with_grant(site: &Site, hooks: Slot) -> Result<Vec<Slot>> {
 /// A bare repository with no folder of its own around it is itself the project.
 fn server(site: &Site) -> Result<Slot> {
     let project = main_checkout(site).or(site.common_dir.as_deref()).unwrap_or(&site.root);
-    let server = ClaudeServer { project: spell(project)?.to_owned(), binary: spell(&site.binary)?.to_owned() };
-    Ok(Slot {
-        path: site.user_folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
-        entry: Entry::ClaudeServer(server),
-    })
+    let server = ClaudeServer { project: spell(project)?.to_owned(), server: super::server(site)? };
+    Ok(Slot { path: state_file(site), entry: Entry::ClaudeServer(server) })
+}
+
+fn state_file(site: &Site) -> PathBuf {
+    site.user_folder("CLAUDE_CONFIG_DIR", "").join(".claude.json")
 }
 
 /// The main checkout's local settings are the only project file that loads in subdirectories and linked worktrees.
@@ -84,8 +87,9 @@ fn hook_files(site: &Site) -> HookFiles {
     HookFiles {
         client: Client::Claude,
         events: EVENTS,
+        form: Form::Claude,
         project: folders.iter().map(|folder| folder.join(".claude/settings.local.json")).collect(),
-        user: site.user_folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"),
+        user: Client::Claude.user_folder(site).join("settings.json"),
     }
 }
 
@@ -96,20 +100,11 @@ fn main_checkout(site: &Site) -> Option<&Path> {
 
 /// Claude Code reads AGENTS.md only if it finds no file of its own, so making one could hide the user's instructions.
 fn instruction_file(root: &Path) -> Result<PathBuf> {
-    let agents = root.join("AGENTS.md");
+    let agents = root.join(AGENTS);
     let own = INSTRUCTION_FILES.iter().map(|name| root.join(name)).find(|path| path.symlink_metadata().is_ok());
     Ok(match own {
-        Some(own) if imports(&own, &agents)? => agents,
-        Some(own) => own,
+        Some(own) => own_or_imported(own, root)?,
         None if agents.exists() => agents,
         None => root.join(INSTRUCTION_FILES[0]),
     })
-}
-
-/// Whether `importer` has `@path` for `target`, outside code fences.
-fn imports(importer: &Path, target: &Path) -> Result<bool> {
-    let (text, target) = (file::read(importer)?.unwrap_or_default(), file::resolve(target)?);
-    let prose = text.trim_start_matches(file::BYTE_ORDER_MARK).split("```").step_by(2);
-    let mut imported = prose.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix('@'));
-    Ok(imported.any(|name| file::resolve(&importer.with_file_name(name)).is_ok_and(|path| path == target)))
 }

@@ -10,6 +10,7 @@ pub(super) fn beside(slot: &Slot) -> Option<Slot> {
     let Entry::Hooks(hooks) = &slot.entry else { return None };
     Some(Slot {
         path: slot.path.clone(),
-        entry: Entry::Hooks(Hooks { client: "wake", events: EVENTS, ..hooks.clone() }),
+        // One command serves for a project and for the user, and Claude Code runs it once.
+        entry: Entry::Hooks(Hooks { client: "wake", events: EVENTS, is_global: false, ..hooks.clone() }),
     })
 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Client, HookFiles, Setup, Slot, is_plain_json, routine_in};
-use crate::install::entry::{CodexSandbox, Entry, Event};
+use super::instructions::AGENTS;
+use super::{Client, HookFiles, Setup, Slot, routine_in, server};
+use crate::install::entry::{CodexSandbox, Entry, Event, Form};
 use crate::install::site::spell;
 use crate::install::{Result, Site, file, unusable};
 use crate::mcp;
@@ -26,26 +27,17 @@ const EVENTS: &[Event] = &[
     Event::new("SessionEnd").within(LAST_WORDS_SECONDS),
 ];
 
-const INSTRUCTIONS: &str = "AGENTS.md";
 /// Read in place of AGENTS.md where it exists.
 const OVERRIDING_INSTRUCTIONS: &str = "AGENTS.override.md";
 const PROJECT_CONFIG: &str = ".codex/config.toml";
 
 pub(super) fn setup(site: &Site) -> Result<Setup> {
     let mut setup = Setup { slots: hook_files(site).chosen(site)?, todo: Vec::new() };
-    for Slot { path, .. } in &setup.slots {
-        if !is_plain_json(&file::read(path)?.unwrap_or_default()) {
-            setup.todo.push(format!(
-                "Remove comments, trailing commas and any byte order mark from {}: Codex ignores it as it is.",
-                path.display()
-            ));
-        }
-    }
     for worktree in &site.worktrees {
         grant_store(site, worktree, &mut setup)?;
         register_server(site, worktree, &mut setup)?;
     }
-    setup.slots.push(routine_in(site.root.join(INSTRUCTIONS)));
+    setup.slots.push(routine_in(site.root.join(AGENTS)));
     setup.slots.extend(Some(site.root.join(OVERRIDING_INSTRUCTIONS)).filter(|path| path.is_file()).map(routine_in));
     if site.common_dir.is_some() {
         setup.todo.push("Before using Codex in a worktree that you add later, run `elbow init` again.".to_owned());
@@ -66,8 +58,13 @@ pub(super) fn possible_slots(site: &Site) -> Result<Vec<Slot>> {
     for worktree in &site.worktrees {
         slots.push(server_in(site, worktree)?);
     }
-    slots.extend([INSTRUCTIONS, OVERRIDING_INSTRUCTIONS].map(|name| routine_in(site.root.join(name))));
+    slots.extend([AGENTS, OVERRIDING_INSTRUCTIONS].map(|name| routine_in(site.root.join(name))));
     Ok(slots)
+}
+
+pub(super) fn global_slots(site: &Site) -> Result<Vec<Slot>> {
+    let server = Slot { path: user_file(site, "config.toml"), entry: Entry::CodexServer(server(site)?) };
+    Ok(vec![hook_files(site).user_slot(site)?, server])
 }
 
 /// A linked worktree runs the main checkout's hooks, but only if it has a `.codex` folder itself. Without a main
@@ -77,7 +74,13 @@ fn hook_files(site: &Site) -> HookFiles {
     let mut project: Vec<_> = folders.map(|folder| folder.join(".codex/hooks.json")).collect();
     project.sort();
     project.dedup();
-    HookFiles { client: Client::Codex, events: EVENTS, project, user: user_file(site, "hooks.json") }
+    HookFiles {
+        client: Client::Codex,
+        events: EVENTS,
+        form: Form::Claude,
+        project,
+        user: user_file(site, "hooks.json"),
+    }
 }
 
 /// As Codex sees it: the folder around the git directory, even a bare one, if its `.git` is or names that directory.
@@ -106,8 +109,7 @@ fn grant_store(site: &Site, worktree: &Path, setup: &mut Setup) -> Result<()> {
     if project.uses_permission_profile || user.uses_permission_profile {
         todo.push(format!("Let your Codex permission profile write to {store}, or Codex's shell cannot claim."));
     }
-    todo.retain(|step| !setup.todo.contains(step));
-    setup.todo.extend(todo);
+    todo.into_iter().for_each(|step| setup.advise(step));
     Ok(())
 }
 
@@ -119,16 +121,15 @@ fn register_server(site: &Site, worktree: &Path, setup: &mut Setup) -> Result<()
         mcp::NAME,
         shell_word(spell(&site.binary)?)
     );
-    if !site.is_shared(&slot.path)? {
-        setup.slots.push(slot);
-    } else if !setup.todo.contains(&step) {
-        setup.todo.push(step);
+    match site.is_shared(&slot.path)? {
+        true => setup.advise(step),
+        false => setup.slots.push(slot),
     }
     Ok(())
 }
 
 fn server_in(site: &Site, worktree: &Path) -> Result<Slot> {
-    Ok(Slot { path: worktree.join(PROJECT_CONFIG), entry: Entry::CodexServer(spell(&site.binary)?.to_owned()) })
+    Ok(Slot { path: worktree.join(PROJECT_CONFIG), entry: Entry::CodexServer(server(site)?) })
 }
 
 fn sandbox(site: &Site, config: &Path) -> Result<CodexSandbox> {
@@ -141,5 +142,5 @@ fn grant_in(site: &Site, path: PathBuf) -> Result<Slot> {
 }
 
 fn user_file(site: &Site, name: &str) -> PathBuf {
-    site.user_folder("CODEX_HOME", ".codex").join(name)
+    Client::Codex.user_folder(site).join(name)
 }

@@ -3,11 +3,20 @@
 mod claude;
 mod claude_wake;
 mod codex;
+mod copilot;
+mod cursor;
+mod folder;
+mod gemini;
+mod instructions;
+mod opencode;
+mod presence;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::entry::{Block, Entry, Event, Hooks};
+pub(super) use instructions::hidden_instructions;
+
+use super::entry::{Block, Entry, Event, Form, Hooks, Server};
 use super::site::spell;
 use super::{Result, Site, file};
 
@@ -17,6 +26,14 @@ pub(crate) enum Client {
     Claude,
     /// Codex
     Codex,
+    /// Gemini CLI
+    Gemini,
+    /// opencode
+    Opencode,
+    /// Cursor
+    Cursor,
+    /// Copilot CLI
+    Copilot,
 }
 
 /// An entry and the file that it goes in.
@@ -32,13 +49,33 @@ pub(super) struct Setup {
     pub(super) todo: Vec<String>,
 }
 
+impl Setup {
+    /// Adds a step for the user, once however many worktrees call for it.
+    fn advise(&mut self, step: String) {
+        if !self.todo.contains(&step) {
+            self.todo.push(step);
+        }
+    }
+}
+
 impl Client {
     /// What this client needs, given the files as they are now.
     pub(super) fn setup(self, site: &Site) -> Result<Setup> {
         let mut setup = match self {
+            _ if site.is_global => Ok(Setup { slots: self.global_slots(site)?, todo: self.global_advice() }),
             Self::Claude => claude::setup(site),
             Self::Codex => codex::setup(site),
+            Self::Gemini => gemini::setup(site),
+            Self::Opencode => opencode::setup(site),
+            Self::Cursor => cursor::setup(site),
+            Self::Copilot => copilot::setup(site),
         }?;
+        let hook_files = setup.slots.iter().filter(|slot| matches!(slot.entry, Entry::Hooks(_)));
+        for path in hook_files.map(|slot| slot.path.clone()).collect::<Vec<_>>() {
+            if let Some(flaws) = self.flaws(&file::read(&path)?.unwrap_or_default()) {
+                setup.advise(format!("Remove {flaws} from {}: {} ignores it as it is.", path.display(), self.title()));
+            }
+        }
         let exclusions = self.exclusions(site, &setup.slots)?;
         setup.slots.extend(exclusions);
         Ok(setup)
@@ -47,17 +84,74 @@ impl Client {
     /// Every slot that an earlier `setup` may have chosen.
     pub(super) fn possible_slots(self, site: &Site) -> Result<Vec<Slot>> {
         let mut slots = match self {
+            _ if site.is_global => self.global_slots(site),
             Self::Claude => claude::possible_slots(site),
             Self::Codex => codex::possible_slots(site),
+            Self::Gemini => gemini::possible_slots(site),
+            Self::Opencode => opencode::possible_slots(site),
+            Self::Cursor => cursor::possible_slots(site),
+            Self::Copilot => copilot::possible_slots(site),
         }?;
         slots.extend(self.exclusions(site, &[])?);
         Ok(slots)
     }
 
-    fn name(self) -> &'static str {
+    /// Hooks and the MCP server only: instructions would be read where the mode is off, too.
+    fn global_slots(self, site: &Site) -> Result<Vec<Slot>> {
+        match self {
+            Self::Claude => claude::global_slots(site),
+            Self::Codex => codex::global_slots(site),
+            Self::Gemini => gemini::LAYOUT.global_slots(site),
+            Self::Opencode => opencode::global_slots(site),
+            Self::Cursor => cursor::LAYOUT.global_slots(site),
+            Self::Copilot => copilot::LAYOUT.global_slots(site),
+        }
+    }
+
+    fn global_advice(self) -> Vec<String> {
+        let steps: &[&str] = match self {
+            Self::Codex => &[
+                "Start `codex` once, and trust the hooks when it asks. Until then `codex exec` skips them silently.",
+                "Codex's sandbox keeps its shell from claiming until you run `elbow init` in a project. Its MCP tools work.",
+            ],
+            _ => &[],
+        };
+        steps.iter().map(|&step| step.to_owned()).collect()
+    }
+
+    /// What may be in this JSON that we can edit and the client refuses.
+    fn flaws(self, text: &str) -> Option<&'static str> {
+        match self {
+            Self::Claude => (!is_plain_json(text.trim_start_matches(file::BYTE_ORDER_MARK)))
+                .then_some("comments and trailing commas"),
+            Self::Gemini => (!gemini::can_read(text)).then_some("trailing commas and any byte order mark"),
+            Self::Codex | Self::Copilot => {
+                (!is_plain_json(text)).then_some("comments, trailing commas and any byte order mark")
+            }
+            Self::Opencode | Self::Cursor => None,
+        }
+    }
+
+    /// As in `--client` and `elbow hook`.
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",
             Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Opencode => "opencode",
+            Self::Cursor => "cursor",
+            Self::Copilot => "copilot",
+        }
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Gemini => "Gemini CLI",
+            Self::Opencode => "opencode",
+            Self::Cursor => "Cursor",
+            Self::Copilot => "Copilot CLI",
         }
     }
 
@@ -79,6 +173,7 @@ impl Client {
 struct HookFiles {
     client: Client,
     events: &'static [Event],
+    form: Form,
     /// Together these cover the repository.
     project: Vec<PathBuf>,
     /// Serves when a project file is shared through git.
@@ -117,16 +212,28 @@ impl HookFiles {
             events: self.events,
             binary: spell(&site.binary)?.to_owned(),
             only_in: only_in.map(spell).transpose()?.map(str::to_owned),
+            is_global: site.is_global,
+            form: self.form,
         };
         Ok(Slot { path: path.to_owned(), entry: Entry::Hooks(hooks) })
     }
+}
+
+fn server(site: &Site) -> Result<Server> {
+    let arguments = ["mcp"].into_iter().chain(site.is_global.then_some("--global")).collect();
+    Ok(Server { binary: spell(&site.binary)?.to_owned(), arguments, is_private: false })
+}
+
+/// For an entry whose only place in a project is a file that we leave alone.
+fn shared_advice(client: Client, what: &str, file: &str) -> String {
+    let (title, name) = (client.title(), client.name());
+    format!("To give {title} {what}, run `elbow init --global --client {name}`: {file} is shared through git.")
 }
 
 fn routine_in(path: PathBuf) -> Slot {
     Slot { path, entry: Entry::Block(Block::routine()) }
 }
 
-/// We edit JSON that the clients refuse: neither takes comments or trailing commas.
 fn is_plain_json(text: &str) -> bool {
     text.trim_start_matches(file::BYTE_ORDER_MARK).trim().is_empty()
         || serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()

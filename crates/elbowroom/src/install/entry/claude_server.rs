@@ -1,10 +1,10 @@
 //! The MCP server in Claude Code: under the project in `~/.claude.json`, which is where `claude mcp add` puts it,
 //! and the only place that is private to the user and serves subdirectories and linked worktrees too.
 
-use jsonc_parser::cst::{CstObject, CstObjectProp};
+use jsonc_parser::cst::CstObject;
 use serde_json::json;
 
-use super::{Edited, json};
+use super::{Edited, Server, json};
 use crate::mcp;
 
 const ALLOWED: &[&str] = &["permissions", "allow"];
@@ -12,23 +12,17 @@ const ALLOWED: &[&str] = &["permissions", "allow"];
 #[derive(Clone, PartialEq)]
 pub(in crate::install) struct ClaudeServer {
     pub(in crate::install) project: String,
-    pub(in crate::install) binary: String,
+    pub(in crate::install) server: Server,
 }
 
 impl ClaudeServer {
     pub(super) fn add(&self, text: &str) -> Edited {
         json::edit(text, |settings| {
-            let mut servers = settings.clone();
-            for key in ["projects", &self.project, "mcpServers"] {
-                servers = servers.object_value_or_create(key).ok_or_else(|| format!("\"{key}\" is not an object"))?;
+            let mut project = settings.clone();
+            for key in ["projects", &self.project] {
+                project = project.object_value_or_create(key).ok_or_else(|| format!("\"{key}\" is not an object"))?;
             }
-            let wanted = jsonc_parser::json!({"type": "stdio", "command": self.binary.clone(), "args": ["mcp"]});
-            match servers.get(mcp::NAME) {
-                None => _ = servers.append(mcp::NAME, wanted),
-                Some(ours) if our_binary(&ours).is_some_and(|binary| binary != self.binary) => ours.set_value(wanted),
-                Some(_) => {}
-            }
-            Ok(())
+            self.server.add_to(&project)
         })
     }
 
@@ -42,7 +36,7 @@ impl ClaudeServer {
     fn remove_from(&self, settings: &CstObject) -> Option<()> {
         let projects = settings.object_value("projects")?;
         let project = projects.object_value(&self.project)?;
-        project.object_value("mcpServers")?.get(mcp::NAME).filter(|server| our_binary(server).is_some())?.remove();
+        self.server.remove_from(&project)?;
         // A project that Claude Code has written has more in it, and an empty list of servers of its own.
         if project.to_serde_value()? == json!({ "mcpServers": {} }) {
             projects.get(&self.project)?.remove();
@@ -50,13 +44,6 @@ impl ClaudeServer {
         }
         Some(())
     }
-}
-
-/// The binary of a server that has just the form that we write. Any other is the user's own.
-fn our_binary(server: &CstObjectProp) -> Option<String> {
-    let server = server.value()?.to_serde_value()?;
-    let binary = server["command"].as_str().filter(|binary| binary.starts_with('/'))?;
-    (server == json!({ "type": "stdio", "command": binary, "args": ["mcp"] })).then(|| binary.to_owned())
 }
 
 fn rules() -> impl Iterator<Item = String> {

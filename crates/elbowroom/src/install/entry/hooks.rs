@@ -1,11 +1,29 @@
-//! Our command under each event in `{"hooks": {EVENT: [{"matcher": …, "hooks": [HANDLER]}]}}`.
+//! Our command under each event in `{"hooks": {EVENT: [{"matcher": …, "hooks": [HANDLER]}]}}`, or without
+//! the groups in `{"version": 1, "hooks": {EVENT: [HANDLER]}}`.
 
-use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 
 use super::{Edited, json};
 
 const BEGINNING: &str = "test ! -x ";
 const SCOPE: &str = r#" || test ! "$(git rev-parse --git-common-dir 2>/dev/null)" -ef "#;
+/// Cursor runs a user's hooks in its own folder.
+const CURSOR_SCOPE: &str = concat!(
+    r#" || test ! "$(git -C "$CURSOR_PROJECT_DIR" rev-parse --path-format=absolute --git-common-dir 2>/dev/null)""#,
+    " -ef "
+);
+
+/// How a client wants its hooks written.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::install) enum Form {
+    Claude,
+    /// As Claude Code's, with timeouts in milliseconds.
+    Gemini,
+    /// With no groups.
+    Copilot,
+    /// As Copilot CLI's, with a command that always prints JSON.
+    Cursor,
+}
 
 #[derive(PartialEq)]
 pub(in crate::install) struct Event {
@@ -41,6 +59,9 @@ pub(in crate::install) struct Hooks {
     pub(in crate::install) binary: String,
     /// For user-wide settings: the git directory of the one repository in which the hooks run.
     pub(in crate::install) only_in: Option<String>,
+    /// Whether they are for every repository instead.
+    pub(in crate::install) is_global: bool,
+    pub(in crate::install) form: Form,
 }
 
 impl Hooks {
@@ -51,11 +72,20 @@ impl Hooks {
     }
 
     fn scope(&self) -> String {
-        self.only_in.as_ref().map(|git_dir| format!("{SCOPE}{}", quote(git_dir))).unwrap_or_default()
+        self.only_in.as_ref().map(|git_dir| format!("{}{}", self.scope_test(), quote(git_dir))).unwrap_or_default()
     }
 
     pub(super) fn ending(&self) -> String {
-        format!(" hook {}", self.client)
+        let flag = if self.is_global { " --global" } else { "" };
+        format!(" hook {}{flag}{}", self.client, if self.form == Form::Cursor { "; echo '{}'" } else { "" })
+    }
+
+    fn scope_test(&self) -> &'static str {
+        if self.form == Form::Cursor { CURSOR_SCOPE } else { SCOPE }
+    }
+
+    fn has_groups(&self) -> bool {
+        matches!(self.form, Form::Claude | Form::Gemini)
     }
 
     /// Whether this is our handler, wherever the binary was when it was written.
@@ -65,23 +95,31 @@ impl Hooks {
             command.starts_with(BEGINNING)
                 && command.ends_with(&self.ending())
                 && command.contains(&format!("'{} || exec '", self.scope()))
-                && command.contains(SCOPE) == self.only_in.is_some()
+                && command.contains(self.scope_test()) == self.only_in.is_some()
         })
     }
 
     fn is_our_group(&self, group: &CstNode) -> bool {
+        if !self.has_groups() {
+            return self.is_ours(group);
+        }
         let handlers = group.as_object().and_then(|group| group.array_value("hooks")).map(|list| list.elements());
         handlers.is_some_and(|handlers| !handlers.is_empty() && handlers.iter().all(|handler| self.is_ours(handler)))
     }
 
     fn group(&self, event: &Event) -> CstInputValue {
-        let mut handler =
-            jsonc_parser::json!({"type": "command", "command": self.command(), "timeout": event.timeout_seconds});
-        if let (CstInputValue::Object(fields), true) = (&mut handler, event.rewakes) {
-            fields.push(("asyncRewake".to_owned(), true.into()));
-        }
-        let matcher = event.tools.map(|tools| ("matcher".to_owned(), tools.into()));
-        CstInputValue::Object(matcher.into_iter().chain([("hooks".to_owned(), vec![handler].into())]).collect())
+        let timeout = match self.form {
+            Form::Gemini => ("timeout", (event.timeout_seconds * 1000).into()),
+            Form::Copilot => ("timeoutSec", event.timeout_seconds.into()),
+            Form::Claude | Form::Cursor => ("timeout", event.timeout_seconds.into()),
+        };
+        let mut handler = vec![("type", "command".into()), ("command", self.command().into()), timeout];
+        handler.extend(event.rewakes.then(|| ("asyncRewake", true.into())));
+        let object = |fields: Vec<(&str, CstInputValue)>| {
+            CstInputValue::Object(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+        };
+        let fields = if self.has_groups() { vec![("hooks", vec![object(handler)].into())] } else { handler };
+        object(event.tools.map(|tools| ("matcher", tools.into())).into_iter().chain(fields).collect())
     }
 
     fn is_current(&self, group: &CstObject, event: &Event) -> bool {
@@ -92,6 +130,9 @@ impl Hooks {
 
     pub(super) fn add(&self, text: &str) -> Edited {
         json::edit(text, |settings| {
+            if !self.has_groups() && settings.get("version").is_none() {
+                settings.append("version", 1.into());
+            }
             let mut kept = Vec::new();
             for event in self.events {
                 let groups = json::list_or_create(settings, &["hooks", event.name])?;
@@ -112,7 +153,11 @@ impl Hooks {
 
     pub(super) fn remove(&self, text: &str) -> Edited {
         json::edit(text, |settings| {
+            let had_hooks = settings.get("hooks").is_some();
             self.remove_except(settings, &[]);
+            if had_hooks && !self.has_groups() && settings.properties().len() == 1 {
+                settings.get("version").into_iter().for_each(CstObjectProp::remove);
+            }
             Ok(())
         })
     }

@@ -1,7 +1,7 @@
 //! Editing JSON settings in place.
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode};
 
 use super::Edited;
 
@@ -54,10 +54,16 @@ pub(super) fn remove_from_list(object: &CstObject, keys: &[&str], matches: &dyn 
     } else {
         property.object_value().is_some_and(|inner| remove_from_list(&inner, rest, matches))
     };
-    if removed && property.value().is_some_and(|value| is_bare(&value.to_string())) {
-        property.remove();
+    if removed {
+        remove_if_bare(property);
     }
     removed
+}
+
+pub(super) fn remove_if_bare(property: CstObjectProp) {
+    if property.value().is_some_and(|value| is_bare(&value.to_string())) {
+        property.remove();
+    }
 }
 
 pub(super) fn string(node: &CstNode) -> Option<String> {

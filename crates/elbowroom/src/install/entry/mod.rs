@@ -7,11 +7,15 @@ mod codex_grant;
 mod codex_server;
 mod hooks;
 mod json;
+mod plugin;
+mod server;
 
 pub(super) use block::Block;
 pub(super) use claude_server::ClaudeServer;
 pub(super) use codex_grant::CodexSandbox;
-pub(super) use hooks::{Event, Hooks};
+pub(super) use hooks::{Event, Form, Hooks};
+pub(super) use plugin::Plugin;
+pub(super) use server::Server;
 
 use crate::mcp;
 
@@ -28,8 +32,9 @@ pub(super) enum Entry {
     ClaudeServer(ClaudeServer),
     /// Lets Claude Code call the server's harmless tools without asking.
     ClaudeApprovals,
-    /// The MCP server with this binary.
-    CodexServer(String),
+    CodexServer(Server),
+    Server(Server),
+    Plugin(Plugin),
     Block(Block),
 }
 
@@ -42,7 +47,9 @@ impl Entry {
             Self::CodexGrant(store) => codex_grant::add(text, store),
             Self::ClaudeServer(server) => server.add(text),
             Self::ClaudeApprovals => claude_server::allow(text),
-            Self::CodexServer(binary) => codex_server::add(text, binary),
+            Self::CodexServer(server) => codex_server::add(text, server),
+            Self::Server(server) => server.add(text),
+            Self::Plugin(plugin) => plugin.add(text),
             Self::Block(block) => block.add(text),
         }
     }
@@ -56,7 +63,9 @@ impl Entry {
             Self::CodexGrant(store) if mentions(text, store) => codex_grant::remove(text, store),
             Self::ClaudeServer(server) if text.contains(mcp::NAME) => server.remove(text),
             Self::ClaudeApprovals if text.contains(mcp::NAME) => claude_server::disallow(text),
-            Self::CodexServer(_) if text.contains(mcp::NAME) => codex_server::remove(text),
+            Self::CodexServer(server) if text.contains(mcp::NAME) => codex_server::remove(text, server),
+            Self::Server(server) if text.contains(mcp::NAME) => server.remove(text),
+            Self::Plugin(_) => Ok(Plugin::remove(text)),
             Self::Block(block) => block.remove(text),
             _ => Ok(text.to_owned()),
         }
@@ -72,14 +81,15 @@ impl Entry {
 
     /// Whether its file may hold the user's credentials, and so is neither copied nor made readable to others.
     pub(super) fn is_in_private_file(&self) -> bool {
-        matches!(self, Self::ClaudeServer(_))
+        matches!(self, Self::ClaudeServer(_) | Self::Server(Server { is_private: true, .. }))
     }
 
     pub(super) fn kind(&self) -> &'static str {
         match self {
             Self::Hooks(_) => "hooks",
             Self::ClaudeGrant(_) | Self::CodexGrant(_) => "sandbox grant",
-            Self::ClaudeServer(_) | Self::CodexServer(_) => "MCP server",
+            Self::ClaudeServer(_) | Self::CodexServer(_) | Self::Server(_) => "MCP server",
+            Self::Plugin(_) => "plugin",
             Self::ClaudeApprovals => "MCP approvals",
             Self::Block(block) => block.kind,
         }
