@@ -15,7 +15,7 @@ import threading
 import pytest
 
 from lab.agent import Agent, wait_until
-from lab.clients import Claude, Codex
+from lab.clients import Claude, Codex, Opencode
 from lab.model import Model
 from lab.project import write
 
@@ -84,7 +84,12 @@ def codex_without_its_daemon(project, url, prompt):
     return codex(project, url, prompt, "--no-daemon")
 
 
-@pytest.fixture(params=[claude, codex, codex_without_its_daemon])
+def opencode(project, url, prompt):
+    client = Opencode(project, url)
+    return Terminal(client, ["opencode", f"--prompt={prompt}"], client.prepare(project.root), project.root)
+
+
+@pytest.fixture(params=[claude, codex, codex_without_its_daemon, opencode])
 def seated(request, project):
     """An agent in its first turn, and the conversation through which the test plays its model."""
     model = Model()

@@ -42,6 +42,8 @@ const OWN_KINDS: &[&str] = &[
     "message",
     "config",
     "gc",
+    "repair",
+    "wake",
     "adopt",
     "lost",
     "restore",

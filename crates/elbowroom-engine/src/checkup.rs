@@ -55,8 +55,8 @@ pub struct Sighting {
     pub worktree: String,
     /// The start of the latest turn in which they fired.
     pub fired_at: Option<Time>,
-    /// The shown name of a session that began after that, has made calls, and has fired none.
-    pub skipped_by: Option<String>,
+    /// The latest session that began after that, has made calls, and has fired none: its shown name, and its start.
+    pub skipped_by: Option<(String, Option<Time>)>,
 }
 
 impl Request for GetSightings {
@@ -64,7 +64,8 @@ impl Request for GetSightings {
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Sightings> {
         engine.read(|tx| {
-            let (mut places, mut hooked) = (BTreeMap::<_, (Option<Time>, Option<String>)>::new(), HashSet::new());
+            let (mut places, mut hooked) =
+                (BTreeMap::<_, (Option<Time>, Option<(String, Option<Time>)>)>::new(), HashSet::new());
             for kept in Fired::all(tx)? {
                 let (fired_at, _) = places.entry((kept.memo.0, kept.key)).or_default();
                 *fired_at = kept.at.max(*fired_at);
@@ -76,8 +77,8 @@ impl Request for GetSightings {
                 if is_conversation(&session) && session.state != State::Ended && !hooked.contains(&session.id) {
                     let (fired_at, skipped_by) =
                         places.entry((session.agent.clone(), session.worktree.clone())).or_default();
-                    if session.started_at > *fired_at {
-                        skipped_by.get_or_insert_with(|| session.name.clone());
+                    if session.started_at > skipped_by.as_ref().map_or(*fired_at, |(_, since)| *since) {
+                        *skipped_by = Some((session.name.clone(), session.started_at));
                     }
                 }
             }

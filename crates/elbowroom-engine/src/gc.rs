@@ -64,6 +64,9 @@ impl Request for Collect {
             Ok(collected)
         })?;
         engine.existing_store()?.map(Store::compact).transpose()?;
+        if !scopes.is_empty() && engine.seat.is_none() {
+            crate::store::salvage::delete_copies(&engine.workspace.store_dir)?;
+        }
         Ok(collected)
     }
 }

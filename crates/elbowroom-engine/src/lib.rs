@@ -26,6 +26,7 @@ pub mod overlap;
 pub mod pad;
 pub mod preflight;
 mod process;
+pub mod repair;
 pub mod session;
 pub mod stats;
 pub mod status;

@@ -9,6 +9,7 @@ use crate::render::words::shortened;
 
 pub(crate) struct Ran {
     pub(crate) status: ExitStatus,
+    pub(crate) out: String,
     pub(crate) err: String,
 }
 
@@ -28,7 +29,7 @@ pub(crate) fn run(command: &mut Command, input: &[u8], patience: Duration) -> io
     let deadline = Instant::now() + patience;
     while Instant::now() < deadline {
         if let Some(status) = child.try_wait()? {
-            return Ok(Ran { status, err: text(stderr)? });
+            return Ok(Ran { status, out: text(stdout)?, err: text(stderr)? });
         }
         std::thread::sleep(Duration::from_millis(2));
     }

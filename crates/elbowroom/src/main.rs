@@ -1,6 +1,7 @@
 //! `elbow`: the surfaces. They translate to and from the engine's requests, and hold no rules.
 
 mod cli;
+mod doctor;
 mod environment;
 mod helper;
 mod hook;

@@ -17,6 +17,7 @@ mod restore;
 pub(crate) mod retention;
 mod rewrite;
 pub(crate) mod row;
+pub(crate) mod salvage;
 pub(crate) mod scan;
 pub(crate) mod stake;
 mod survey;

@@ -10,6 +10,8 @@ use super::{Fact, FactRecord, Wording};
 use crate::Result;
 use crate::engine::Tx;
 use crate::memo::{Memo, Named};
+use crate::repair::Losses;
+use crate::store::Json;
 use crate::workspace::Scope;
 
 /// The facts in force whose patterns share an anchor, under which they are kept.
@@ -73,4 +75,16 @@ pub(crate) fn about(tx: &Tx, scopes: &[Scope]) -> Result<Vec<Fact>> {
     }
     facts.sort_by_key(Fact::rank);
     Ok(facts)
+}
+
+/// Makes the index again from the facts that a repair has saved. `known` are ids that there were.
+pub(crate) fn reindex(tx: &Tx, mut known: Vec<String>, lost: &mut Losses) -> Result<()> {
+    let sql = "SELECT body FROM memos WHERE topic = ?1";
+    let indexed = tx.db.all(sql, [Anchored::TOPIC], |row| Ok(row.get::<Json<Anchored>>(0).ok()))?;
+    known.extend(indexed.into_iter().flatten().flat_map(|Json(anchored)| anchored.0).map(|Pointer(id, ..)| id));
+    for id in known {
+        lost.facts.extend(FactRecord::find(tx, &id)?.is_none().then(|| id.to_lowercase()));
+    }
+    tx.db.execute("DELETE FROM memos WHERE topic = ?1", [Anchored::TOPIC])?;
+    FactRecord::by_id(tx)?.iter().try_for_each(|stored| update(tx, None, &stored.now))
 }

@@ -4,7 +4,7 @@ mod index;
 mod requests;
 
 use elbowroom_pattern::Pattern;
-pub(crate) use index::about;
+pub(crate) use index::{about, reindex};
 pub use requests::{AddFact, FactFields, FactOutcome, FactStep, Facts, ListFacts, Noted, UpdateFact};
 use serde::{Deserialize, Serialize};
 

@@ -13,6 +13,7 @@ mod list;
 mod next;
 mod portable;
 mod record;
+pub(crate) mod salvage;
 mod show;
 mod taking;
 mod update;

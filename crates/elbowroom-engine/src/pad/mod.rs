@@ -6,6 +6,7 @@ mod markdown;
 mod portable;
 mod read;
 mod revision;
+pub(crate) mod salvage;
 mod write;
 
 pub use history::{History, PadHistory};

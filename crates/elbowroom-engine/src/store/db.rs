@@ -119,7 +119,9 @@ impl Db<'_> {
     pub(crate) fn verify(&self) -> Result<()> {
         let Self::Own(_) = self else { return Ok(()) };
         match self.one("PRAGMA integrity_check(1)", [], |row| row.get::<String>(0))? {
-            Some(fault) if fault != "ok" => Err(Error::new(Code::StoreDamaged, fault)),
+            Some(fault) if fault != "ok" => {
+                Err(Error::new(Code::StoreDamaged, fault.trim_start_matches("*** in database main ***\n")))
+            }
             _ => Ok(()),
         }
     }

@@ -4,6 +4,7 @@ mod column;
 mod db;
 mod open;
 mod param;
+pub(crate) mod salvage;
 mod schema;
 pub(crate) mod shared;
 
@@ -45,7 +46,12 @@ impl Store {
     /// Takes the write lock at once, so that checking and recording cannot be split by another writer. Dropping the
     /// transaction takes back whatever it wrote.
     pub(crate) fn begin_write(&self) -> Result<Transaction<'_>> {
-        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        // A repair holds the lock while it replaces the store, and a write that has waited for it would be lost.
+        match self.is_in_place() {
+            true => Ok(transaction),
+            false => Err(Error::new(Code::StoreBusy, "it has just been replaced")),
+        }
     }
 
     /// Waits until what has been committed is on disk. The write lock is free by now, so nobody else waits too.
@@ -96,6 +102,9 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
                 Code::StoreDamaged
             }
+            Some(_) if error.sqlite_extended_error_code() == Some(rusqlite::ffi::SQLITE_IOERR_SHORT_READ) => {
+                return Self::new(Code::StoreDamaged, "the file is cut short");
+            }
             Some(_) => return Self::new(Code::Io, format!("The store could not be used: {error}.")),
         };
         Self::new(code, error.to_string())
@@ -107,7 +116,7 @@ pub(crate) fn explain(error: Error, dir: &Path) -> Error {
     let dir = dir.display();
     let (state, hint) = match error.code {
         Code::StoreDamaged => {
-            ("is damaged", format!("It has been left as it is. Move {dir} aside, and the next write starts a new one."))
+            ("is damaged", "Run `elbow doctor --repair`, which saves what it can and keeps the original.".to_owned())
         }
         Code::StoreReadOnly => (
             "cannot be written from here",

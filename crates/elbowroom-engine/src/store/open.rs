@@ -41,8 +41,11 @@ impl Store {
 
     /// Whether this is still the store in `dir`: not moved aside, replaced, or upgraded by a newer program.
     pub(crate) fn is_current(&self, dir: &Path) -> bool {
-        let is_in_place = dir.join(FILE).metadata().is_ok_and(|file| (file.dev(), file.ino()) == self.file);
-        self.dir == dir && is_in_place && schema::upgrade(&self.connection, MIGRATIONS).is_ok()
+        self.dir == dir && self.is_in_place() && schema::upgrade(&self.connection, MIGRATIONS).is_ok()
+    }
+
+    pub(super) fn is_in_place(&self) -> bool {
+        self.dir.join(FILE).metadata().is_ok_and(|file| (file.dev(), file.ino()) == self.file)
     }
 
     /// Opens the store in `dir`, making it first if need be. It appears whole or not at all.
@@ -83,7 +86,7 @@ pub(super) fn tune_for_short_lives() {
     });
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+pub(super) fn connect(path: &Path) -> Result<Connection> {
     tune_for_short_lives();
     // A sandboxed agent can write the folder, and a link planted there must not lead a hook elsewhere.
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX | OpenFlags::SQLITE_OPEN_NOFOLLOW;
@@ -96,7 +99,7 @@ pub(super) fn wait_for_lock(attempts: i32) -> bool {
     attempts < 2000
 }
 
-fn lock_folder(dir: &Path) -> io::Result<File> {
+pub(super) fn lock_folder(dir: &Path) -> io::Result<File> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
     let folder = File::open(dir)?;
     folder.lock()?;
@@ -114,7 +117,7 @@ fn start_draft(dir: &Path, draft: &Path) -> io::Result<()> {
     File::options().write(true).create_new(true).mode(0o600).open(draft).map(drop)
 }
 
-fn disk_error(error: io::Error) -> Error {
+pub(super) fn disk_error(error: io::Error) -> Error {
     match error.kind() {
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
             Error::new(Code::StoreReadOnly, error.to_string())

@@ -11,6 +11,7 @@ mod completions;
 mod config;
 mod context;
 mod deinit;
+mod doctor;
 mod done;
 mod export;
 mod fact;
@@ -109,6 +110,7 @@ enum Command {
     Import(import::Args),
     Init(init::Args),
     Deinit(deinit::Args),
+    Doctor(doctor::Args),
     GitHook(git_hook::Args),
     Completions(completions::Args),
     Mcp(mcp::Args),
@@ -165,6 +167,7 @@ impl Command {
             Self::Gc(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Deinit(args) => args.run(context),
+            Self::Doctor(args) => args.run(context),
             Self::GitHook(args) => args.run(context),
             Self::Hook { client } => crate::hook::run(&[client]),
         }

@@ -1,23 +1,30 @@
-//! The last failure of a hook. It is kept beside the database, since the database may be what failed.
+//! The last failure of each client's hooks in each worktree. It is kept beside the database, since the database may be what failed.
 
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use elbowroom_engine::{Code, Error, Span, Time};
 use serde::{Deserialize, Serialize};
 
+use crate::environment;
 use crate::render::words::shortened;
 
 const FILE: &str = "hook-failure.json";
 const REMEMBERED: Span = Span::days(1);
+const MAX_OTHERS: usize = 32;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Failure {
     pub(crate) at: Time,
     pub(crate) code: Code,
     pub(crate) message: String,
+    pub(crate) client: Option<String>,
+    pub(crate) worktree: Option<PathBuf>,
+    /// Those of other clients and worktrees, the newest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    others: Vec<Self>,
     /// The kinds of failure that the user has been shown since hooks last ran a day without one.
     shown: Vec<Code>,
 }
@@ -25,7 +32,19 @@ pub(crate) struct Failure {
 impl Failure {
     pub(super) fn new(error: &Error, at: Time) -> Self {
         let message = format!("{} {}", error.message, error.hint.as_deref().unwrap_or_default());
-        Self { at, code: error.code, message: shortened(message.trim_end(), 600), shown: Vec::new() }
+        // The payload may be what failed, so these come from how the hook was started.
+        let client = std::env::args_os().nth(2).map(|name| shortened(&name.to_string_lossy(), 40));
+        let workspace = environment::current_dir().and_then(|dir| environment::workspace(&dir)).ok();
+        let worktree = workspace.and_then(|found| Some(found.worktree?.root)).filter(|root| root.to_str().is_some());
+        let message = shortened(message.trim_end(), 600);
+        Self { at, code: error.code, message, client, worktree, others: Vec::new(), shown: Vec::new() }
+    }
+
+    /// The newest first.
+    pub(crate) fn each_recent(store_dir: &Path, now: Time) -> Vec<Self> {
+        let Some(mut newest) = Self::recent(store_dir, now) else { return Vec::new() };
+        let others = std::mem::take(&mut newest.others);
+        [newest].into_iter().chain(others).filter(|failure| now < failure.at + REMEMBERED).collect()
     }
 
     pub(crate) fn recent(store_dir: &Path, now: Time) -> Option<Self> {
@@ -37,7 +56,10 @@ impl Failure {
 
     /// Returns whether the user should be shown it. One that cannot be recorded is shown each time.
     pub(super) fn record(mut self, store_dir: &Path) -> bool {
-        self.shown = Self::recent(store_dir, self.at).map(|earlier| earlier.shown).unwrap_or_default();
+        let mut earlier = Self::each_recent(store_dir, self.at);
+        self.shown = earlier.first_mut().map(|newest| std::mem::take(&mut newest.shown)).unwrap_or_default();
+        earlier.retain(|other| (&other.client, &other.worktree) != (&self.client, &self.worktree));
+        self.others = earlier.into_iter().take(MAX_OTHERS).collect();
         let is_new = !self.shown.contains(&self.code);
         self.shown.extend(is_new.then_some(self.code));
         let _ = self.write(store_dir);

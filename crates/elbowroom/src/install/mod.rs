@@ -7,6 +7,7 @@ mod client;
 mod entry;
 mod file;
 pub(crate) mod git_hook;
+pub(crate) mod inspect;
 mod originals;
 mod plan;
 pub(crate) mod purge;

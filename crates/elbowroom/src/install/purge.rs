@@ -8,7 +8,7 @@ use elbowroom_engine::{Error, Result};
 use serde::Serialize;
 
 /// How the names of the store's files begin.
-const OWN_FILES: [&str; 5] = ["elbow.db", "draft.db", "hook-failure.json", "originals.json", "wake.bell"];
+const OWN_FILES: [&str; 6] = ["elbow.db", "draft.db", "damaged-2", "hook-failure.json", "originals.json", "wake.bell"];
 
 #[derive(Serialize)]
 pub(crate) struct Purge {

@@ -4,6 +4,7 @@
 mod change;
 mod change_notice;
 mod claim;
+mod doctor;
 mod export;
 mod fact;
 mod item;

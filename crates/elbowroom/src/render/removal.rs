@@ -1,5 +1,7 @@
 //! What goes with the store.
 
+use elbowroom_engine::inventory::Inventory;
+
 use super::Page;
 use super::words::{self, count, plain};
 use crate::install::Report;
@@ -10,6 +12,13 @@ pub(crate) fn doomed(Purge { folder, is_chosen, bytes, contents }: &Purge) -> St
     let store = format!("the store in {} ({})", plain(&folder.to_string_lossy()), words::size(*bytes));
     let shared = if *is_chosen { " Other repositories may use that store too." } else { "" };
     let Some(contents) = contents else { return format!("{store}, whose contents cannot be read.{shared}") };
+    match holdings(contents).as_slice() {
+        [] => format!("{store}, which holds only history and settings.{shared}"),
+        held => format!("{store}: {}.{shared}", held.join(", ")),
+    }
+}
+
+pub(super) fn holdings(contents: &Inventory) -> Vec<String> {
     let kinds = [
         (contents.lost_changes, "lost change"),
         (contents.versions, "saved version"),
@@ -19,11 +28,7 @@ pub(crate) fn doomed(Purge { folder, is_chosen, bytes, contents }: &Purge) -> St
         (contents.pads, "pad"),
         (contents.active_sessions, "active session"),
     ];
-    let held: Vec<_> = kinds.iter().filter(|kind| kind.0 > 0).map(|(number, noun)| count(*number, noun)).collect();
-    match held.as_slice() {
-        [] => format!("{store}, which holds only history and settings.{shared}"),
-        held => format!("{store}: {}.{shared}", held.join(", ")),
-    }
+    kinds.iter().filter(|kind| kind.0 > 0).map(|(number, noun)| count(*number, noun)).collect()
 }
 
 impl Page {

@@ -75,7 +75,7 @@ pub(super) fn some_of<T>(entries: &[T], limit: usize, word: impl Fn(&T) -> Strin
     if entries.len() > limit { format!("{shown} and {} more", entries.len() - limit) } else { shown }
 }
 
-pub(super) fn length(seconds: u64) -> String {
+pub(crate) fn length(seconds: u64) -> String {
     let nearest = |unit: u64| (seconds + unit / 2) / unit;
     match seconds {
         0..90 => format!("{seconds} s"),

@@ -22,7 +22,7 @@ fn a_damaged_store_gets_exit_4_and_is_never_overwritten() {
         let damaged = damage(fs::read(&file).unwrap());
         fs::write(&file, &damaged).unwrap();
         for command in COMMANDS {
-            lab.run("B", command).exits(4).says("is damaged").says("aside");
+            lab.run("B", command).exits(4).says("is damaged").says("elbow doctor --repair");
         }
         assert_eq!(lab.run("B", "status --json").json()["error"]["code"], "store_damaged");
         assert_eq!(fs::read(&file).unwrap(), damaged);

@@ -94,7 +94,7 @@ fn hook_files(site: &Site) -> HookFiles {
 }
 
 /// As Claude Code sees it: the folder around a git directory named `.git`, even a bare one.
-fn main_checkout(site: &Site) -> Option<&Path> {
+pub(in crate::install) fn main_checkout(site: &Site) -> Option<&Path> {
     site.common_dir.as_deref().filter(|dir| dir.ends_with(".git"))?.parent()
 }
 

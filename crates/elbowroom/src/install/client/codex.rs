@@ -84,7 +84,7 @@ fn hook_files(site: &Site) -> HookFiles {
 }
 
 /// As Codex sees it: the folder around the git directory, even a bare one, if its `.git` is or names that directory.
-fn main_checkout(site: &Site) -> Option<&Path> {
+pub(in crate::install) fn main_checkout(site: &Site) -> Option<&Path> {
     let common_dir = site.common_dir.as_deref()?;
     let folder = common_dir.parent()?;
     let pointer = std::fs::read_to_string(folder.join(".git")).unwrap_or_default();

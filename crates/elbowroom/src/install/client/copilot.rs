@@ -6,7 +6,7 @@ use super::{Client, Setup, Slot, routine_in};
 use crate::install::entry::{Event, Form};
 use crate::install::{Result, Site};
 
-pub(super) const LAYOUT: Layout = Layout {
+pub(in crate::install) const LAYOUT: Layout = Layout {
     client: Client::Copilot,
     // Only under these spellings does a payload name its event.
     events: &[

@@ -6,20 +6,20 @@ use super::{Client, HookFiles, Setup, Slot, server, shared_advice};
 use crate::install::entry::{Entry, Event, Form};
 use crate::install::{Result, Site};
 
-pub(super) struct Layout {
+pub(in crate::install) struct Layout {
     pub(super) client: Client,
     pub(super) events: &'static [Event],
     pub(super) form: Form,
-    pub(super) hooks: Names,
+    pub(in crate::install) hooks: Names,
     pub(super) servers: Names,
     /// What the server is started with, after `mcp`.
     pub(super) server_flags: &'static [&'static str],
 }
 
 /// What one file is called, from the top of a worktree and from the client's folder of user-wide settings.
-pub(super) struct Names {
-    pub(super) project: &'static str,
-    pub(super) user: &'static str,
+pub(in crate::install) struct Names {
+    pub(in crate::install) project: &'static str,
+    pub(in crate::install) user: &'static str,
 }
 
 impl Layout {

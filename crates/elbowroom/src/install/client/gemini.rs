@@ -15,7 +15,7 @@ use crate::install::{Result, Site, file};
 const SETTINGS: Names = Names { project: ".gemini/settings.json", user: "settings.json" };
 const INSTRUCTIONS: &str = "GEMINI.md";
 
-pub(super) const LAYOUT: Layout = Layout {
+pub(in crate::install) const LAYOUT: Layout = Layout {
     client: Client::Gemini,
     events: &[
         Event::new("SessionStart"),

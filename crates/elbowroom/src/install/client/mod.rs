@@ -1,14 +1,14 @@
 //! Which entries each client needs, and in which files it looks for them.
 
-mod claude;
+pub(super) mod claude;
 mod claude_wake;
-mod codex;
-mod copilot;
-mod cursor;
-mod folder;
-mod gemini;
+pub(super) mod codex;
+pub(super) mod copilot;
+pub(super) mod cursor;
+pub(super) mod folder;
+pub(super) mod gemini;
 mod instructions;
-mod opencode;
+pub(super) mod opencode;
 mod presence;
 
 use std::collections::BTreeSet;
@@ -120,7 +120,7 @@ impl Client {
     }
 
     /// What may be in this JSON that we can edit and the client refuses.
-    fn flaws(self, text: &str) -> Option<&'static str> {
+    pub(super) fn flaws(self, text: &str) -> Option<&'static str> {
         match self {
             Self::Claude => (!is_plain_json(text.trim_start_matches(file::BYTE_ORDER_MARK)))
                 .then_some("comments and trailing commas"),

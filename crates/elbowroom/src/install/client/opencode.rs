@@ -8,7 +8,7 @@ use crate::install::entry::{Entry, Plugin};
 use crate::install::site::spell;
 use crate::install::{Result, Site};
 
-const PLUGIN: &str = "plugins/elbowroom.ts";
+pub(in crate::install) const PLUGIN: &str = "plugins/elbowroom.ts";
 
 pub(super) fn setup(site: &Site) -> Result<Setup> {
     let mut setup = Setup::default();

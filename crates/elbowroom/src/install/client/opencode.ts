@@ -2,7 +2,7 @@
 // It passes opencode's events to `elbow hook opencode`, and the replies back. Whatever fails, the call runs.
 
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, watchFile } from "node:fs";
 import type { Plugin } from "@opencode-ai/plugin";
 
 const installed: { binary: string; flags: string[] } = { binary: "elbow", flags: [] };
@@ -11,9 +11,10 @@ const TOOLS = /^(read|edit|multiedit|write|apply_patch|bash|elbow_.*)$/;
 const TIMEOUT_MS = 10_000;
 /** Long enough for a headless run, which exits as its turn stops, to be gone. */
 const SETTLE_MS = 500;
+const BELL_POLL_MS = 500;
 
 interface Reply {
-  hookSpecificOutput?: { additionalContext?: string; permissionDecisionReason?: string };
+  hookSpecificOutput?: { additionalContext?: string; permissionDecisionReason?: string; watchPaths?: string[] };
   /** What to start another turn with. */
   reason?: string;
   systemMessage?: string;
@@ -29,6 +30,16 @@ function run(payload: object, cwd: string): Promise<Reply> {
     .catch(() => ({}));
 }
 
+/** Exit code 2 says that the session is to be woken, with what is on standard error. */
+function listen(name: string, session: string, cwd: string): Promise<Reply> {
+  return new Promise<Reply>((resolve) => {
+    const child = execFile(installed.binary, ["hook", "wake"], { cwd, timeout: TIMEOUT_MS }, (error, out, pointer) =>
+      resolve(error?.code === 2 ? { reason: pointer.trim() } : Promise.resolve(out).then(JSON.parse)),
+    );
+    child.stdin?.on("error", () => {}).end(JSON.stringify({ hook_event_name: name, session_id: session, cwd }));
+  }).catch(() => ({}));
+}
+
 export const Elbowroom: Plugin = async ({ client, directory }) => {
   if (!existsSync(installed.binary)) return {};
 
@@ -40,6 +51,8 @@ export const Elbowroom: Plugin = async ({ client, directory }) => {
   const interrupted = new Set<string>();
   /** The calls that were let through and have not reported back. */
   const running = new Set<string>();
+  /** What the user last chose. A turn that we start must not swap a read-only agent for the default one. */
+  const choices = new Map<string, { agent: string; model: { providerID: string; modelID: string } }>();
   let isDisposed = false;
   // opencode does not wait for the handlers of its events, so hooks queue to keep their order.
   let queue: Promise<Reply> = Promise.resolve({});
@@ -68,7 +81,8 @@ export const Elbowroom: Plugin = async ({ client, directory }) => {
   }
 
   function startTurn(id: string, text: string): void {
-    const prompt = () => client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text }] } });
+    const body = { ...choices.get(id), parts: [{ type: "text" as const, text }] };
+    const prompt = () => client.session.promptAsync({ path: { id }, body });
     setTimeout(() => isDisposed || prompt().catch(() => {}), SETTLE_MS).unref();
   }
 
@@ -77,6 +91,20 @@ export const Elbowroom: Plugin = async ({ client, directory }) => {
     const { reason } = await hook(name, session);
     if (reason) startTurn(session, reason);
   }
+
+  async function answerBell(): Promise<void> {
+    for (const session of isDisposed ? [] : started) {
+      const { reason } = await listen("FileChanged", session, directory);
+      if (reason) startTurn(session, reason);
+    }
+  }
+
+  // `elbow message --wake` replaces a file, which need not exist yet.
+  void listen("SessionStart", "", directory).then(({ hookSpecificOutput }) => {
+    for (const bell of hookSpecificOutput?.watchPaths ?? []) {
+      watchFile(bell, { persistent: false, interval: BELL_POLL_MS }, () => void answerBell());
+    }
+  });
 
   return {
     config: async (config) => {
@@ -91,6 +119,7 @@ export const Elbowroom: Plugin = async ({ client, directory }) => {
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
       interrupted.delete(sessionID);
+      choices.set(sessionID, { agent: message.agent, model: message.model });
       const names = briefed.has(sessionID) ? ["UserPromptSubmit"] : ["SessionStart", "UserPromptSubmit"];
       if (!roots.has(sessionID)) started.add(sessionID);
       briefed.add(sessionID);

@@ -35,7 +35,7 @@ impl Client {
         Ok(files)
     }
 
-    pub(super) fn user_folder(self, site: &Site) -> PathBuf {
+    pub(in crate::install) fn user_folder(self, site: &Site) -> PathBuf {
         match self {
             Self::Claude => site.user_folder("CLAUDE_CONFIG_DIR", ".claude"),
             Self::Codex => site.user_folder("CODEX_HOME", ".codex"),

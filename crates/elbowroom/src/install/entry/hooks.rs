@@ -71,6 +71,16 @@ impl Hooks {
         format!("{BEGINNING}{binary}{} || exec {binary}{}", self.scope(), self.ending())
     }
 
+    /// The hooks whose command this is, to the letter.
+    pub(in crate::install) fn behind(command: &str, client: &'static str) -> Option<Self> {
+        let words = unquote(command);
+        let form = if client == "cursor" { Form::Cursor } else { Form::Claude };
+        let only_in = words.get(1).filter(|_| command.contains(" -ef '")).cloned();
+        let is_global = command.contains(&format!("' hook {client} --global"));
+        let hooks = Self { client, events: &[], binary: words.first()?.clone(), only_in, is_global, form };
+        (hooks.command() == command).then_some(hooks)
+    }
+
     fn scope(&self) -> String {
         self.only_in.as_ref().map(|git_dir| format!("{}{}", self.scope_test(), quote(git_dir))).unwrap_or_default()
     }
@@ -180,6 +190,11 @@ impl Hooks {
     }
 }
 
-fn quote(word: &str) -> String {
+pub(in crate::install) fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// The words of a command that [`quote`] has written.
+pub(in crate::install) fn unquote(command: &str) -> Vec<String> {
+    command.replace(r"'\''", "\0").split('\'').skip(1).step_by(2).map(|word| word.replace('\0', "'")).collect()
 }

@@ -1,6 +1,6 @@
 //! opencode's plugin: a whole file of ours, known by its first line.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Edited;
 
@@ -21,6 +21,13 @@ impl Plugin {
         }
         let flags = Vec::from_iter(self.is_global.then_some("--global"));
         Ok(SOURCE.replacen(PLACEHOLDER, &json!({ "binary": self.binary, "flags": flags }).to_string(), 1))
+    }
+
+    /// The plugin that some release has written as this text.
+    pub(in crate::install) fn behind(text: &str) -> Option<Self> {
+        let line = text.lines().find(|line| line.starts_with("const installed")).filter(|_| text.starts_with(MARK))?;
+        let installed: Value = serde_json::from_str(line.split_once(" = ")?.1.trim_end_matches(';')).ok()?;
+        Some(Self { binary: installed["binary"].as_str()?.to_owned(), is_global: installed["flags"][0] == "--global" })
     }
 
     pub(super) fn remove(text: &str) -> String {

@@ -1,5 +1,6 @@
 //! Git's own hooks. Only scripts that belong to this clone alone are written; for any other, the user is given the line.
 
+pub(crate) mod inspect;
 mod script;
 
 use std::fs;
@@ -106,10 +107,15 @@ fn scripts(site: &Site, also_unwritten: bool) -> Result<Vec<Script>> {
     stages.map(|stage| Script::find(site, &common_dir.join("hooks"), stage)).collect()
 }
 
+/// Where git looks for hooks.
+fn hooks_folder(site: &Site) -> Result<PathBuf> {
+    let question = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
+    Ok(String::from_utf8_lossy(&Git::new(&site.root, &question).bytes()?).trim_end().into())
+}
+
 impl Script {
     fn find(site: &Site, own_folder: &Path, stage: Stage) -> Result<Self> {
-        let question = ["rev-parse", "--path-format=absolute", "--git-path", "hooks"];
-        let folder = PathBuf::from(String::from_utf8_lossy(&Git::new(&site.root, &question).bytes()?).trim_end());
+        let folder = hooks_folder(site)?;
         let (name, line) = (stage.name(), script::portable_line(stage));
         let is_written = |path: &PathBuf| written(site, stage).any(|(found, _)| found == *path);
         // pre-commit goes on running the script that it has moved aside.

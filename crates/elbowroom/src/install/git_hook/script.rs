@@ -1,8 +1,10 @@
 //! Our lines in a hook script. They come first, since the user's may end in `exit` or `exec`.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use super::Stage;
+use crate::install::entry::unquote;
 
 const BEGIN: &str = "# elbowroom:begin";
 /// Stands for `BEGIN` in a file that is to go when our lines do.
@@ -42,6 +44,11 @@ pub(super) fn is_for_a_shell(text: &str) -> bool {
 
 pub(super) fn has_our_lines(text: &str) -> bool {
     text.lines().any(|line| line.starts_with(BEGIN))
+}
+
+/// The binary that our lines run.
+pub(super) fn binary_in(text: &str) -> Option<PathBuf> {
+    unquote(&text[find(text).ok()??]).first().map(PathBuf::from)
 }
 
 /// The script with our lines, which replace any earlier ones. `None` stands for no file.
