@@ -17,6 +17,8 @@ pub(super) struct Fates<'a> {
     pub(super) write: &'a Write<'a>,
     pub(super) old: &'a Version,
     pub(super) old_base: VersionId,
+    /// The old base, or else the version from which that is loaded most cheaply.
+    pub(super) at_hand: &'a Version,
     pub(super) before: &'a Script,
     pub(super) hunks: &'a [Hunk],
     pub(super) lineage: &'a Lineage,
@@ -52,7 +54,7 @@ impl Fates<'_> {
         }
 
         let path = ledger.rows[&self.own].path.clone();
-        let base = Version::load(ledger.tx, &path, self.old_base)?;
+        let base = self.at_hand.other(ledger.tx, &path, self.old_base)?;
         let (base, old, new) = (base.content.lines(), self.old.content.lines(), self.write.content.lines());
         if self.before.lengths().0 != base.len() {
             return Err(damaged(&path));

@@ -1,5 +1,6 @@
 //! Recording one write to one file: who owns its lines now, and which changes it removed.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::author::{Author, Manner};
@@ -22,6 +23,8 @@ pub(crate) struct Write<'a> {
     pub(crate) author: &'a Author,
     /// What HEAD holds, where git has been asked.
     pub(crate) head: Option<&'a Content>,
+    /// The track's base, if it has been loaded already.
+    pub(crate) base: Option<&'a Version>,
     /// The file in the commits that HEAD has passed since the last scan.
     pub(crate) passed: &'a dyn Fn() -> Result<Vec<Content>>,
     /// Removed changes that this write means to bring back.
@@ -55,6 +58,7 @@ impl<'a> Write<'a> {
             content,
             author,
             head: None,
+            base: None,
             passed: &|| Ok(Vec::new()),
             returning: &[],
             renamed_from: None,
@@ -64,7 +68,8 @@ impl<'a> Write<'a> {
 
     /// Brings `track` up to date, without saving it.
     pub(crate) fn record(&self, tx: &Tx, track: &mut Track, aftermath: &mut Aftermath) -> Result<()> {
-        let old = Version::load(tx, &track.path, track.content)?;
+        let nothing = Version::default();
+        let old = self.base.unwrap_or(&nothing).other(tx, &track.path, track.content)?;
         let (old_lines, new_lines) = (old.content.lines(), self.content.lines());
         let before = track.script(None, old_lines.len())?;
         let hunks = before.hunks_to(&old_lines, &new_lines);
@@ -87,9 +92,10 @@ impl<'a> Write<'a> {
 
         let content = old.save_next(tx, &track.path, self.content)?;
         let old_base = track.base;
+        let mut at_hand = Cow::Borrowed(self.base.unwrap_or(&old));
         if let Some(head) = self.head {
-            let base = if old_base == old.id { None } else { Some(Version::load(tx, &track.path, old_base)?) };
-            let base_lines = base.as_ref().unwrap_or(&old).content.lines();
+            at_hand = self.base.unwrap_or(&old).other(tx, &track.path, old_base)?;
+            let base_lines = at_hand.content.lines();
             track.script(Some(base_lines.len()), old_lines.len())?;
             let unknown = ledger.label(&Author::NOBODY, Certainty::Unknown);
             script = script.anchor(&base_lines, &new_lines, &head.lines(), &ledger.groups(), unknown);
@@ -99,6 +105,7 @@ impl<'a> Write<'a> {
             write: self,
             old: &old,
             old_base,
+            at_hand: &at_hand,
             before: &before,
             hunks: &hunks,
             lineage: &lineage,

@@ -233,8 +233,7 @@ impl Scan<'_> {
             return track.delete(tx).map(|()| true);
         }
 
-        let base =
-            stored.as_ref().map(|track| Version::load(tx, path, track.base)).transpose()?.map(|base| base.content);
+        let base = stored.as_ref().map(|track| Version::load(tx, path, track.base)).transpose()?;
         let (head, blob) = match (&job.head, fetched) {
             // Left out of a sparse checkout.
             (Head::Blob(..), _)
@@ -243,12 +242,12 @@ impl Scan<'_> {
                 (content.clone(), None)
             }
             (Head::Blob(_, blob), Some(head)) if head.body().len() as u64 <= MAX_FILE => {
-                (in_worktree_form(head, base.as_ref(), &content), Some(blob.key()))
+                (in_worktree_form(head, base.as_ref().map(|base| &base.content), &content), Some(blob.key()))
             }
             (Head::Absent, _) => (Content::default(), Some(String::new())),
             (Head::Content, _) if look.stamp() == job.look.stamp() => (content.clone(), None),
-            (Head::Base | Head::Content, _) => match base.zip(stored.as_ref()) {
-                Some((base, track)) => (base, track.blob.clone()),
+            (Head::Base | Head::Content, _) => match base.as_ref().zip(stored.as_ref()) {
+                Some((base, track)) => (base.content.clone(), track.blob.clone()),
                 None => return Ok(true),
             },
             _ => return Ok(false),
@@ -268,6 +267,7 @@ impl Scan<'_> {
         if id_of(path, &content) != track.content || id_of(path, &head) != track.base || !track.anchored {
             let write = Write {
                 head: Some(&head),
+                base: base.as_ref(),
                 passed: &|| self.survey.passed(self.previous.as_ref().map(|previous| previous.reflog_length), path),
                 renamed_from: self.origins.get(path).map(|(_, origin)| origin),
                 renamed_away: !look.exists() && self.origins.values().any(|(from, _)| from == path),

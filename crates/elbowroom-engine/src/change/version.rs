@@ -28,19 +28,46 @@ pub(crate) fn id_of(path: &str, content: &Content) -> VersionId {
 impl Version {
     /// `None` if it has been pruned.
     pub(crate) fn find(tx: &Tx, path: &str, id: VersionId) -> Result<Option<Self>> {
+        Self::default().find_other(tx, path, id)
+    }
+
+    /// Loads a version of the same file, and decompresses nothing again that this one has at hand.
+    pub(crate) fn other(&self, tx: &Tx, path: &str, id: VersionId) -> Result<Cow<'_, Self>> {
+        if id == self.id {
+            return Ok(Cow::Borrowed(self));
+        }
+        self.find_other(tx, path, id)?.map(Cow::Owned).ok_or_else(|| damaged(path))
+    }
+
+    fn find_other(&self, tx: &Tx, path: &str, id: VersionId) -> Result<Option<Self>> {
         if id == 0 {
             return Ok(Some(Self::default()));
         }
+        let (whole_id, whole) = self.whole();
+        if id == whole_id {
+            return Self::checked(path, id, Some(whole.to_vec()), None).map(Some);
+        }
         let Some((size, basis, data)) = row(tx, id)? else { return Ok(None) };
-        let basis = match basis.map(|basis| row(tx, basis).map(|row| (basis, row))).transpose()? {
-            Some((id, row)) => {
-                Some((id, row.and_then(|(size, _, data)| decompress(&data, size, &[])).ok_or_else(|| damaged(path))?))
+        let basis = match basis {
+            Some(id) if id == whole_id => Some((id, whole.to_vec())),
+            Some(id) => {
+                let bytes = row(tx, id)?.and_then(|(size, _, data)| decompress(&data, size, &[]));
+                Some((id, bytes.ok_or_else(|| damaged(path))?))
             }
             None => None,
         };
-        let content = decompress(&data, size, basis.as_ref().map_or(&[], |basis| &basis.1)).map(Content);
-        let content = content.filter(|content| id_of(path, content) == id).ok_or_else(|| damaged(path))?;
-        Ok(Some(Self { id, content, basis }))
+        let bytes = decompress(&data, size, basis.as_ref().map_or(&[], |basis| &basis.1));
+        Self::checked(path, id, bytes, basis).map(Some)
+    }
+
+    fn checked(path: &str, id: VersionId, bytes: Option<Vec<u8>>, basis: Option<(VersionId, Vec<u8>)>) -> Result<Self> {
+        let content = bytes.map(Content).filter(|content| id_of(path, content) == id);
+        Ok(Self { id, content: content.ok_or_else(|| damaged(path))?, basis })
+    }
+
+    /// The whole version behind this one.
+    fn whole(&self) -> (VersionId, &[u8]) {
+        self.basis.as_ref().map_or((self.id, &self.content.0), |(id, whole)| (*id, whole))
     }
 
     /// Loads a version that something still refers to.
@@ -54,7 +81,7 @@ impl Version {
         if id == 0 || id == self.id || tx.db.one("SELECT 1 FROM versions WHERE id = ?1", [id], |_| Ok(()))?.is_some() {
             return Ok(id);
         }
-        let (basis, whole) = self.basis.as_ref().map_or((self.id, &self.content.0), |(id, whole)| (*id, whole));
+        let (basis, whole) = self.whole();
         let difference = (basis != 0).then(|| compress(&content.0, whole)).transpose()?;
         let difference = difference.filter(|data| data.len() <= 64 + content.0.len() / 16);
         let data =

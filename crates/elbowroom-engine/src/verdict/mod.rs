@@ -21,6 +21,7 @@ pub(crate) use harm::peer_changes;
 pub use harm::{Effect, Hazard, Stake};
 use memory::Matter;
 pub(crate) use memory::forget_stops;
+pub use plan::Places;
 use plan::Plan;
 use serde::{Deserialize, Serialize};
 use tool::Around;
@@ -52,6 +53,8 @@ pub struct Hook {
     /// Whether the client can be made to carry on with a turn that is stopping.
     pub may_continue: bool,
     pub event: Event,
+    #[serde(skip)]
+    pub places: Places,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -137,6 +140,7 @@ impl Hook {
             route: String::new(),
             may_continue: false,
             event,
+            places: Places::default(),
         }
     }
 
@@ -148,10 +152,10 @@ impl Hook {
     /// The repositories that this event concerns: those of the edited files, or else `home`.
     pub fn workspaces(&self, home: Option<Workspace>, store_override: Option<&Path>) -> Vec<Workspace> {
         let mut found: Vec<Workspace> = Vec::new();
-        for real in self.event.files().iter().filter_map(plan::real_place) {
+        for real in self.places.of(self.event.files()).iter().flatten() {
             let around = match &home {
-                Some(home) => home.around(&real),
-                None => Workspace::discover(&real, store_override).ok(),
+                Some(home) => home.around(real),
+                None => Workspace::discover(real, store_override).ok(),
             };
             // Merely reading another repository's file must not leave a store there.
             let is_read = self.event.files().iter().all(|impact| impact.act == elbowroom_shell::Act::Read);
@@ -212,8 +216,8 @@ impl Request for Hook {
         }
         let id = self.conversation.identity()?.id;
         let plan = match &self.event {
-            Event::BeforeTool(tool) => Plan::new(engine, tool, true),
-            Event::AfterTool { tool, .. } => Plan::new(engine, tool, false),
+            Event::BeforeTool(tool) => Plan::new(engine, tool, &self.places, true),
+            Event::AfterTool { tool, .. } => Plan::new(engine, tool, &self.places, false),
             _ => Plan::default(),
         };
         let scans = match engine.write(|tx| self.step(tx, &plan, None))? {

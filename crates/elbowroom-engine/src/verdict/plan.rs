@@ -1,6 +1,7 @@
 //! What a tool call does, in terms of this repository's worktrees.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use elbowroom_shell::{Act, Forecast, Impact, Upheaval, forecast};
 
@@ -35,18 +36,20 @@ pub(super) struct Target {
 
 impl Plan {
     /// `is_ahead` says that the call has yet to run.
-    pub(super) fn new(engine: &Engine, tool: &Tool, is_ahead: bool) -> Self {
+    pub(super) fn new(engine: &Engine, tool: &Tool, places: &Places, is_ahead: bool) -> Self {
         let (workspace, statuses) = (&engine.workspace, Statuses::default());
-        let targets =
-            |impacts: &[Impact]| impacts.iter().filter_map(|impact| Target::new(workspace, impact)).collect::<Vec<_>>();
+        let targets = |impacts: &[Impact], places: &Places| {
+            let placed = impacts.iter().zip(places.of(impacts));
+            placed.filter_map(|(impact, real)| Target::new(workspace, &impact.act, real.as_ref()?)).collect::<Vec<_>>()
+        };
         let (command, cwd) = match tool {
-            Tool::Files(impacts) => return Self { targets: targets(impacts), ..Self::default() },
+            Tool::Files(impacts) => return Self { targets: targets(impacts, places), ..Self::default() },
             Tool::Shell { command, cwd } => (command, cwd),
             Tool::Own | Tool::Asks(_) | Tool::Other => return Self::default(),
         };
         let machine = Machine::new(engine, is_ahead.then_some(&statuses));
         let Forecast { impacts, upheavals, opaque, runs_git, .. } = forecast(command, &real_path(cwd, true), &machine);
-        let targets = targets(&impacts);
+        let targets = targets(&impacts, &Places::default());
         let mut upheavals: Vec<_> = upheavals
             .into_iter()
             .filter_map(|upheaval| concerned(workspace, &upheaval).map(|worktree| (upheaval, worktree)))
@@ -97,21 +100,30 @@ impl Plan {
     }
 }
 
-/// The real path that an impact touches; `None` for one that no system call would take.
-pub(super) fn real_place(impact: &Impact) -> Option<std::path::PathBuf> {
-    let bytes = impact.path.as_os_str().as_encoded_bytes();
-    let follows_link = matches!(impact.act, Act::Read | Act::Edit | Act::Overwrite);
-    (bytes.len() <= MAX_PATH && !bytes.contains(&0)).then(|| real_path(&impact.path, follows_link))
+/// Where one call's files really are, worked out once.
+#[derive(Debug, Clone, Default)]
+pub struct Places(OnceLock<Vec<Option<PathBuf>>>);
+
+impl Places {
+    pub(super) fn of(&self, impacts: &[Impact]) -> &[Option<PathBuf>] {
+        self.0.get_or_init(|| impacts.iter().map(|impact| real_place(&impact.path, &impact.act)).collect())
+    }
+}
+
+/// The real path that an act touches; `None` for one that no system call would take.
+fn real_place(path: &Path, act: &Act) -> Option<PathBuf> {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let follows_link = matches!(act, Act::Read | Act::Edit | Act::Overwrite);
+    (bytes.len() <= MAX_PATH && !bytes.contains(&0)).then(|| real_path(path, follows_link))
 }
 
 impl Target {
-    fn new(workspace: &Workspace, impact: &Impact) -> Option<Self> {
-        let real = real_place(impact)?;
-        let (worktree, path) = workspace.locate(&real, "").ok()?;
+    fn new(workspace: &Workspace, act: &Act, real: &Path) -> Option<Self> {
+        let (worktree, path) = workspace.locate(real, "").ok()?;
         let is_folder = real.symlink_metadata().is_ok_and(|entry| entry.is_dir());
-        let mut target = Self { worktree, path, act: impact.act.clone(), is_folder, moves_to: None };
-        if let Act::MoveTo(destination) = &impact.act {
-            let arrival = Self::new(workspace, &Impact { path: destination.clone(), act: Act::Remove });
+        let mut target = Self { worktree, path, act: act.clone(), is_folder, moves_to: None };
+        if let Act::MoveTo(destination) = act {
+            let arrival = real_place(destination, act).and_then(|real| Self::new(workspace, &Act::Remove, &real));
             target.moves_to = arrival.filter(|arrival| arrival.worktree == target.worktree).map(|arrival| arrival.path);
             // Moved out of the worktree, it is as good as removed.
             target.act = if target.moves_to.is_some() { target.act } else { Act::Remove };
