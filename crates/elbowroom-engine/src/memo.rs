@@ -24,6 +24,16 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
         select(tx, "ORDER BY key, session", [Self::TOPIC])
     }
 
+    /// Those whose keys sort between two texts.
+    fn between(tx: &Tx, first: &str, past: &str) -> Result<Vec<Kept<Self>>> {
+        select(tx, "AND key > ?2 AND key < ?3", [Self::TOPIC, first, past])
+    }
+
+    /// Those whose JSON holds a text. The others are not parsed.
+    fn holding(tx: &Tx, text: &str) -> Result<Vec<Kept<Self>>> {
+        select(tx, "AND instr(body, ?2) > 0 ORDER BY key, session", [Self::TOPIC, text])
+    }
+
     fn put(&self, tx: &Tx, key: &str, session: &str) -> Result<()> {
         self.put_at(tx, key, session, Some(tx.now))
     }

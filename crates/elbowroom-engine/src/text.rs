@@ -58,3 +58,13 @@ pub(crate) fn made_up_key(prefix: char, seed: &str, attempt: usize) -> String {
 pub(crate) fn search_words(typed: &str) -> Vec<String> {
     typed.split_whitespace().map(str::to_lowercase).collect()
 }
+
+/// Whether `text`, in lower case, would hold `word`.
+pub(crate) fn mentions(text: &str, word: &str) -> bool {
+    let (bytes, wanted) = (text.as_bytes(), word.as_bytes());
+    match wanted.first() {
+        Some(first) if text.is_ascii() => memchr::memchr2_iter(*first, first.to_ascii_uppercase(), bytes)
+            .any(|at| bytes[at..].get(..wanted.len()).is_some_and(|here| here.eq_ignore_ascii_case(wanted))),
+        _ => text.to_lowercase().contains(word),
+    }
+}

@@ -61,6 +61,10 @@ impl Glob {
 
     pub(crate) fn overlap(&self, other: &Self) -> Option<String> {
         let (ours, theirs, any) = (&self.parts, &other.parts, Segment::any());
+        // Most pairs part at the file's name, which spares the search.
+        if let (Some(Part::One(our)), Some(Part::One(their))) = (ours.last(), theirs.last()) {
+            our.shared_name(their)?;
+        }
         let state = |a: usize, b: usize| a * (theirs.len() + 1) + b;
         let names = shortest_way(state(ours.len(), theirs.len()), |from, go| {
             let (a, b) = (from / (theirs.len() + 1), from % (theirs.len() + 1));

@@ -156,6 +156,10 @@ impl Token {
 
 /// The shortest valid name that both token lists match.
 fn shared_text(ours: &[Token], theirs: &[Token], may_start_with_dot: bool) -> Option<String> {
+    let mut endings = ours.iter().rev().zip(theirs.iter().rev()).map_while(|(a, b)| a.as_char().zip(b.as_char()));
+    if endings.any(|(our, their)| our != their) {
+        return None;
+    }
     // A state also counts leading dots, since "", "." and ".." are not names.
     const VALID: usize = 3;
     let state = |a: usize, b: usize, dots: usize| (a * (theirs.len() + 1) + b) * (VALID + 1) + dots;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fact, FactRecord, Wording};
 use crate::Result;
+use crate::claim::range_beneath;
 use crate::engine::Tx;
 use crate::memo::{Memo, Named};
 use crate::repair::Losses;
@@ -41,27 +42,23 @@ pub(super) fn update(tx: &Tx, before: Option<&Wording>, after: &Wording) -> Resu
 
 /// The ids of the facts in force whose patterns overlap any of these.
 fn near<'a>(tx: &Tx, patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<BTreeSet<String>> {
-    let (mut ids, mut along, mut wide) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
+    let (mut ids, mut along) = (BTreeSet::new(), BTreeMap::new());
     for pattern in patterns {
-        let Some(path) = pattern.as_path() else {
-            wide.push(pattern);
-            continue;
+        let (anchor, path) = (pattern.anchor(), pattern.as_path());
+        let meets = |Pointer(_, needle, encoded): &&Pointer| match &path {
+            Some(path) => path.contains(needle) && Pattern::decode(encoded).is_ok_and(|own| own.matches(path)),
+            None => Pattern::decode(encoded).is_ok_and(|own| own.overlap(pattern).is_some()),
         };
-        for anchor in path.match_indices('/').map(|(at, _)| &path[..at]).chain(["", &path]) {
-            let here = match along.entry(anchor.to_owned()) {
+        let mut look_in = |here: &Anchored| ids.extend(here.0.iter().filter(meets).map(|Pointer(id, ..)| id.clone()));
+        for above in anchor.match_indices('/').map(|(at, _)| &anchor[..at]).chain(["", &anchor]) {
+            look_in(match along.entry(above.to_owned()) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(Anchored::get(tx, anchor, "")?.unwrap_or_default()),
-            };
-            let fits = |Pointer(_, needle, encoded): &&Pointer| {
-                path.contains(needle) && Pattern::decode(encoded).is_ok_and(|own| own.matches(&path))
-            };
-            ids.extend(here.0.iter().filter(fits).map(|Pointer(id, ..)| id.clone()));
+                Entry::Vacant(new) => new.insert(Anchored::get(tx, above, "")?.unwrap_or_default()),
+            });
         }
-    }
-    if !wide.is_empty() {
-        for Pointer(id, _, encoded) in Anchored::all(tx)?.into_iter().flat_map(|kept| kept.memo.0) {
-            let meets = |own: Pattern| wide.iter().any(|pattern| own.overlap(pattern).is_some());
-            ids.extend(Pattern::decode(&encoded).is_ok_and(meets).then_some(id));
+        if path.is_none() {
+            let (first, past) = range_beneath(&anchor);
+            Anchored::between(tx, &first, &past)?.iter().for_each(|beneath| look_in(&beneath.memo));
         }
     }
     Ok(ids)

@@ -59,9 +59,9 @@ impl Named for FactRecord {
 }
 
 impl FactRecord {
-    /// Pinned ones first, and then the newest.
-    fn every(tx: &Tx) -> Result<Vec<Self>> {
-        let mut all = Self::by_id(tx)?;
+    /// Those whose JSON holds `text`: pinned ones first, and then the newest.
+    fn ranked(tx: &Tx, text: &str) -> Result<Vec<Self>> {
+        let mut all: Vec<Self> = Self::holding(tx, text)?.into_iter().map(|kept| kept.memo).collect();
         all.sort_by_key(|stored| stored.now.fact.rank());
         Ok(all)
     }
@@ -113,6 +113,6 @@ impl Fact {
 
 /// The newest first.
 pub(crate) fn pinned(tx: &Tx) -> Result<Vec<Fact>> {
-    let facts = FactRecord::every(tx)?.into_iter().map(|stored| stored.now.fact);
+    let facts = FactRecord::ranked(tx, r#""pinned":true"#)?.into_iter().map(|stored| stored.now.fact);
     Ok(facts.filter(|fact| fact.pinned && fact.forgotten.is_none()).collect())
 }

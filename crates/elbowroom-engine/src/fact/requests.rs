@@ -109,7 +109,7 @@ impl Request for AddFact {
             let is_same = |FactRecord { now: Wording { fact, .. }, .. }: &FactRecord| {
                 fact.forgotten.is_none() && (&fact.text, &fact.path) == (&now.fact.text, &now.fact.path)
             };
-            match FactRecord::every(tx)?.into_iter().find(is_same) {
+            match FactRecord::ranked(tx, &serde_json::json!(now.fact.text).to_string())?.into_iter().find(is_same) {
                 Some(known) => {
                     // Whoever adds it again has not seen its tags, and so does not mean to drop them.
                     let tags = Some([&known.now.fact.tags[..], &now.fact.tags].concat());
@@ -194,19 +194,25 @@ impl Request for ListFacts {
     fn apply(self, engine: &Engine, _: &Caller) -> Result<Facts> {
         let words = text::search_words(self.find.as_deref().unwrap_or_default());
         let scope = self.path.as_deref().map(|typed| engine.workspace.scope(typed)).transpose()?;
-        let is_wanted = |wording: &Wording| {
-            let fact = &wording.fact;
+        let is_wanted = |fact: &Fact| {
             let whole = [&fact.id, &fact.text].into_iter().chain(&fact.path).chain(&fact.tags);
-            let whole = whole.map(|field| field.to_lowercase() + "\n").collect::<String>();
             fact.forgotten.is_some() == self.forgotten
-                && words.iter().all(|word| whole.contains(word))
+                && words.iter().all(|word| whole.clone().any(|field| text::mentions(field, word)))
                 && self.tags.iter().all(|tag| fact.tags.contains(&tag.trim().to_lowercase()))
-                && scope
-                    .as_ref()
-                    .is_none_or(|scope| wording.pattern().is_some_and(|own| own.overlap(&scope.pattern).is_some()))
         };
-        let all = engine.read(FactRecord::every)?.into_iter().map(|stored| stored.now);
-        let mut facts: Vec<Fact> = all.filter(is_wanted).map(|wording| wording.fact).collect();
+        let is_in_scope = |wording: &Wording| {
+            scope
+                .as_ref()
+                .is_none_or(|scope| wording.pattern().is_some_and(|own| own.overlap(&scope.pattern).is_some()))
+        };
+        let mut facts: Vec<Fact> = engine.read(|tx| match &scope {
+            Some(scope) if !self.forgotten => super::about(tx, std::slice::from_ref(scope)),
+            _ => {
+                let all = FactRecord::ranked(tx, "")?.into_iter().map(|stored| stored.now);
+                Ok(all.filter(is_in_scope).map(|wording| wording.fact).collect())
+            }
+        })?;
+        facts.retain(is_wanted);
         let more = facts.drain(self.limit.unwrap_or(usize::MAX).min(facts.len())..).count();
         Ok(Facts { facts, more })
     }

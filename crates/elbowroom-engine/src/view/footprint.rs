@@ -41,10 +41,29 @@ pub(super) struct Foot {
     worktree: String,
 }
 
+/// The claims that share an anchor, by their patterns' needles.
+#[derive(Default)]
+struct Anchored {
+    claims: BTreeMap<Vec<u8>, Vec<(Pattern, Foot)>>,
+    needle_lengths: BTreeSet<usize>,
+}
+
+impl Anchored {
+    fn all(&self) -> impl Iterator<Item = &(Pattern, Foot)> {
+        self.claims.values().flatten()
+    }
+
+    /// Those whose needles are in `path`, perhaps more than once. Hundreds can share the root as their anchor.
+    fn near<'a>(&'a self, path: &[u8]) -> impl Iterator<Item = &'a (Pattern, Foot)> {
+        let pieces = self.needle_lengths.range(1..).flat_map(|length| path.windows(*length)).chain([&[][..]]);
+        pieces.filter_map(|piece| self.claims.get(piece)).flatten()
+    }
+}
+
 pub(super) struct Footprints<'a> {
     tx: &'a Tx<'a>,
     /// Live claims, by their patterns' anchors.
-    held: BTreeMap<String, Vec<(Pattern, Foot)>>,
+    held: BTreeMap<String, Anchored>,
     /// Present changes, by path.
     pub(super) changed: BTreeMap<String, Vec<Foot>>,
     /// By a hash of their feet: the same sessions stand on every file of an area that they share.
@@ -59,7 +78,9 @@ impl<'a> Footprints<'a> {
                 && let Ok(pattern) = Pattern::decode(&record.subject.key)
             {
                 let foot = Foot { session: Some(record.session), worktree: record.subject.worktree };
-                prints.held.entry(record.subject.anchor).or_default().push((pattern, foot));
+                let anchored = prints.held.entry(record.subject.anchor).or_default();
+                anchored.needle_lengths.insert(record.subject.needle.len());
+                anchored.claims.entry(record.subject.needle.into()).or_default().push((pattern, foot));
             }
         }
         tx.db.each("SELECT DISTINCT path, session, worktree FROM changes WHERE state = 'present'", [], |row| {
@@ -70,14 +91,15 @@ impl<'a> Footprints<'a> {
     }
 
     /// The claims anchored at `path` or at a folder above it.
-    fn along(&self, path: &str) -> impl Iterator<Item = &(Pattern, Foot)> {
+    fn along(&self, path: &str) -> impl Iterator<Item = &Anchored> {
         let above = path.match_indices('/').map(move |(at, _)| &path[..at]).chain((!path.is_empty()).then_some(""));
-        above.chain([path]).filter_map(|anchor| self.held.get(anchor)).flatten()
+        above.chain([path]).filter_map(|anchor| self.held.get(anchor))
     }
 
     pub(super) fn holders(&self, path: &str) -> Vec<&Foot> {
         let path = self.tx.workspace.worktree.as_ref().map_or(path.into(), |worktree| worktree.fold(path));
-        self.along(&path).filter(|(pattern, _)| pattern.matches(&path)).map(|(_, foot)| foot).collect()
+        let near = self.along(&path).flat_map(|anchored| anchored.near(path.as_bytes()));
+        near.filter(|(pattern, _)| pattern.matches(&path)).map(|(_, foot)| foot).collect()
     }
 
     /// Those who hold or have changed `path` and have a peer there, if there are any.
@@ -118,8 +140,9 @@ impl<'a> Footprints<'a> {
 
     /// The changed files that are shared, and one path for each group of sessions whose claims meet only elsewhere.
     pub(super) fn meetings(&self) -> Result<Vec<Meeting>> {
-        let pairs = self.held.iter().flat_map(|(anchor, claims)| {
-            claims.iter().flat_map(|claim| self.along(anchor).map(move |other| (claim, other)))
+        let pairs = self.held.iter().flat_map(|(anchor, here)| {
+            let others = || self.along(anchor).flat_map(Anchored::all);
+            here.all().flat_map(move |claim| others().map(move |other| (claim, other)))
         });
         let examples: BTreeSet<String> = pairs
             .take(MAX_PAIRS)
