@@ -1,6 +1,7 @@
 //! Knowing that a process is dead. A living or invisible one proves nothing.
 
 use std::fs;
+use std::io::Read;
 use std::sync::LazyLock;
 
 use rustix::io::Errno;
@@ -40,10 +41,12 @@ impl Process {
         if test_kill_process(Pid::from_raw(pid.try_into().ok()?)?) == Err(Errno::SRCH) {
             return None;
         }
-        let stat = PROC_IS_OURS.then(|| fs::read(format!("/proc/{pid}/stat")).ok()).flatten().unwrap_or_default();
-        let stat = String::from_utf8_lossy(&stat);
+        // One read gives the fields that matter, and a status may probe hundreds of processes.
+        let mut stat = [0; 1024];
+        let length = PROC_IS_OURS.then(|| fs::File::open(format!("/proc/{pid}/stat"))?.read(&mut stat));
+        let stat = String::from_utf8_lossy(&stat[..length.and_then(Result::ok).unwrap_or(0)]);
         // The name may hold anything, so fields are counted from its closing bracket.
-        let mut fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
+        let mut fields = stat.rsplit(')').next().unwrap_or_default().split_ascii_whitespace();
         let is_zombie = matches!(fields.next(), Some("Z" | "X"));
         let started = fields.nth(18).and_then(|ticks| ticks.parse().ok());
         (!is_zombie).then(|| Self { pid, started, place: HERE.clone() })

@@ -33,8 +33,8 @@ impl Store {
         // This also leaves the -wal and -shm files, without which a sandbox could not even read.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         schema::upgrade(&connection, MIGRATIONS)?;
-        // A small cache reuses its pages, which costs less than touching fresh memory.
-        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 64")?;
+        // A small cache reuses its pages, which costs less than touching fresh memory. Only writing makes it grow.
+        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16; PRAGMA cache_spill = 2000")?;
         connection.set_prepared_statement_cache_capacity(64);
         Ok(Some(Self { connection, dir: dir.to_owned(), file, impatient }))
     }

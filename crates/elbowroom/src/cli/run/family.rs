@@ -1,7 +1,8 @@
 //! The processes that a command has started. A process group of its own would name them too, but would cut the command
 //! off from the terminal, and from whoever signals the group that `run` is in.
 
-use rustix::process::{Pid, getpid, getsid};
+use rustix::io::Errno;
+use rustix::process::{Pid, WaitId, WaitIdOptions, getpid, getsid, waitid};
 
 pub(super) struct Family {
     /// What earlier commands left running.
@@ -15,7 +16,10 @@ impl Family {
         // Without this, a process whose parent has died can no longer be traced to the command.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
-        Self { strangers: children(&processes(), getpid()).collect(), known: Vec::new() }
+        // Listing the machine's processes takes far longer than learning that none is ours.
+        let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let all = if matches!(waitid(WaitId::All, peek), Err(Errno::CHILD)) { Vec::new() } else { processes() };
+        Self { strangers: children(&all, getpid()).collect(), known: Vec::new() }
     }
 
     /// The command and its living descendants, parents first. A daemon that has detached itself is left alone.
