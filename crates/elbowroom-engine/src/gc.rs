@@ -42,6 +42,7 @@ impl Request for Collect {
             tx.db.verify()?;
             let mut collected = prune(tx, i64::from(i32::MAX))?;
             collected.versions = retention::prune(tx)?;
+            crate::item::recount(tx)?;
             for scope in &scopes {
                 collected.purged += retention::purge(tx, scope)?;
                 activity::record(tx, caller.viewer(tx)?.id.as_deref(), "purge", Some(&scope.subject), "")?;

@@ -1,10 +1,8 @@
 //! The whole picture: who is here, and what they hold.
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
-use crate::claim::{Claim, Glance, Kind, Record, Shortlist};
+use crate::claim::{BY_HAND_FIRST, Census, Claim, Doubtful, Kind, Record, shortlist};
 use crate::config::Mode;
 use crate::engine::Tx;
 use crate::item::{self, Overview};
@@ -56,12 +54,10 @@ impl Request for GetStatus {
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Status> {
         engine.read(|tx| {
-            let (mut list, mut stale_count) = (Shortlist::new(self.limit), 0);
-            let sessions = present(tx, |claim| {
-                stale_count += usize::from(claim.stale);
-                if claim.live { list.offer(tx, claim) } else { Ok(()) }
-            })?;
-            let ((claims, more), worktree) = (list.finish(), tx.workspace.worktree_key().to_owned());
+            let mut stale_count = 0;
+            let (sessions, live) = present(tx, |claim| stale_count += usize::from(claim.stale))?;
+            let claims = shortlist(tx, live, 0, self.limit)?;
+            let (more, worktree) = (live - claims.len(), tx.workspace.worktree_key().to_owned());
             Ok(Status {
                 mode: tx.config.mode,
                 you: caller.viewer(tx)?.id,
@@ -77,30 +73,22 @@ impl Request for GetStatus {
     }
 }
 
-/// The sessions worth showing. Counting their claims passes over every claim, which `visit` gets to see.
-fn present(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<Vec<Presence>> {
+/// The sessions worth showing, and how many claims are live. `visit` gets to see those that are not.
+fn present(tx: &Tx, visit: impl FnMut(Doubtful)) -> Result<(Vec<Presence>, usize)> {
     let condition = "ended_at IS NULL AND (quiet_at > ?1 OR EXISTS (SELECT 1 FROM claims WHERE session = id))";
     let sessions = Session::select(tx, condition, [tx.now - LATELY])?;
-    let mut held: HashMap<&str, usize> = sessions.iter().map(|session| (&*session.id, 0)).collect();
-    Glance::at_all(tx, |claim| {
-        if let Some(count) = held.get_mut(claim.session) {
-            *count += usize::from(claim.live);
-        }
-        visit(claim)
-    })?;
+    let census = Census::take(tx, tx.now, visit)?;
+    let held = |session: &Session| census.live.get(&session.id).copied().unwrap_or_default();
     let presence = |session: &Session| Presence {
         who: session.who(),
         parent: session.parent.clone(),
         worktree: session.worktree.clone(),
         started_at: session.started_at,
-        claims: held[&*session.id],
+        claims: held(session),
     };
-    let matters = |session: &Session| session.quiet_at > Some(tx.now - LATELY) || held[&*session.id] > 0;
-    Ok(sessions
-        .iter()
-        .filter(|session| session.state != State::Ended && matters(session))
-        .map(|session| presence(session))
-        .collect())
+    let matters = |session: &Session| session.quiet_at > Some(tx.now - LATELY) || held(session) > 0;
+    let shown = sessions.iter().filter(|session| session.state != State::Ended && matters(session));
+    Ok((shown.map(|session| presence(session)).collect(), census.live_count()))
 }
 
 /// What a session hears as it starts. Its size does not grow with the store.
@@ -119,10 +107,9 @@ pub struct Briefing {
 /// `None` when the session is alone, and so should notice nothing.
 pub(crate) fn briefing(tx: &Tx, me: &Session, viewer: &Viewer) -> Result<Option<Briefing>> {
     let (mut peers, mut stale_count) = (Vec::new(), 0);
-    let sessions = present(tx, |claim| {
+    let (sessions, _) = present(tx, |claim| {
         let is_recent = claim.ends_at.is_none_or(|end| end > tx.now - LATELY);
         stale_count += usize::from(claim.stale && is_recent && !viewer.is(claim.session));
-        Ok(())
     })?;
     for other in sessions {
         if (other.who.session_state == State::Active || other.claims > 0) && viewer.is_peer(tx, &other.who.session)? {
@@ -130,7 +117,8 @@ pub(crate) fn briefing(tx: &Tx, me: &Session, viewer: &Viewer) -> Result<Option<
         }
     }
     let with_claims = |peer: &Presence| {
-        let first = Record::select(tx, "session = ?1 ORDER BY automatic LIMIT 16", [&peer.who.session])?;
+        let first =
+            Record::select(tx, &format!("session = ?1 ORDER BY {BY_HAND_FIRST} LIMIT 16"), [&peer.who.session])?;
         let claims = first.iter().map(|record| record.judge(tx)).collect::<Result<Vec<_>>>()?;
         let live = claims.into_iter().filter(|claim| claim.live).map(|claim| (claim.kind, claim.subject));
         Ok((peer.clone(), live.take(BRIEFED_CLAIMS).collect()))

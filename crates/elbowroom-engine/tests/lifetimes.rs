@@ -137,7 +137,8 @@ proptest! {
                 let mut live: Vec<_> = real.run(0, ListOwners::default()).claims.into_iter().map(|claim| (claim.subject, claim.holder.session)).collect();
                 let expected: Vec<_> = model.holders.iter().map(|(resource, held)| (resource.to_string(), held.0.to_string())).collect();
                 live.sort();
-                prop_assert_eq!(live, expected, "after {:?}", step);
+                let counted = real.run(0, ListOwners { limit: Some(0), ..ListOwners::default() }).more;
+                prop_assert_eq!((live, counted), (expected, model.holders.len()), "after {:?}", step);
             }
         }
     }

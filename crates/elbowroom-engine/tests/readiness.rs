@@ -78,6 +78,10 @@ fn follow(engine: &Engine, history: Vec<(usize, usize, usize)>) -> Result<(), Te
             let is_free = needs(&items, own).unwrap().iter().all(|other| items[*other].is_closed());
             prop_assert_eq!(entry.ready, is_free && !entry.item.is_closed());
         }
+        for status in [Filter::Ready, Filter::Blocked, Filter::Done, Filter::All].map(Some) {
+            let first = |limit| engine.run(&caller, ListItems { status, limit, ..ListItems::default() }).unwrap();
+            prop_assert_eq!(first(Some(0)).more, first(None).items.len(), "the count of {:?}", status);
+        }
     }
     Ok(())
 }

@@ -108,7 +108,8 @@ pub(crate) fn after(
 
 /// A scan that came between an edit and its report could not yet know whose the write was.
 fn reclaim(tx: &Tx, track: &Track, author: &Author, call: &str) -> Result<()> {
-    let sql = "UPDATE changes SET session = ?4, certainty = ?5, turn = ?6, call = NULL WHERE worktree = ?1 AND path = ?2 AND call = ?3";
+    let sql = "UPDATE changes SET session = ?4, certainty = ?5, turn = ?6, call = NULL \
+               WHERE state IN ('present', 'lost', 'superseded', 'committed') AND worktree = ?1 AND path = ?2 AND call = ?3";
     tx.db
         .execute(sql, params![track.worktree, track.path, call, author.id(), Word(Certainty::Certain), author.turn()])
         .map(drop)

@@ -1,5 +1,6 @@
 //! Claims: one table and one liveness rule for every kind of subject.
 
+mod census;
 mod contest;
 mod ending;
 mod lifetime;
@@ -11,14 +12,15 @@ mod revoke;
 mod subject;
 mod take;
 
+pub(crate) use census::{Census, Doubtful};
 pub(crate) use contest::lease_for_edit;
 pub(crate) use ending::{end_with_session, end_with_turn, release_own, settle_quiet, tell_loss};
 pub use lifetime::Lapse;
 pub(crate) use lifetime::Lifetime;
 pub use number::{IssuedNumber, Numbering};
-pub(crate) use owners::Shortlist;
+pub(crate) use owners::shortlist;
 pub use owners::{ListOwners, Owners};
-pub(crate) use record::{Glance, Record, range_beneath};
+pub(crate) use record::{BY_HAND_FIRST, Glance, Record, range_beneath};
 pub use release::{Release, Released};
 pub use revoke::Revoke;
 use serde::{Deserialize, Serialize};
@@ -71,4 +73,15 @@ pub struct Claim {
     pub while_active: bool,
     pub claimed_at: Option<Time>,
     pub expires_at: Option<Time>,
+}
+
+impl Claim {
+    pub fn is_stale(&self) -> bool {
+        is_stale(self.live, self.automatic)
+    }
+}
+
+/// Whether a claim lapsed without being released. An edit's lease is meant to run out, and does not count.
+fn is_stale(live: bool, automatic: bool) -> bool {
+    !live && !automatic
 }

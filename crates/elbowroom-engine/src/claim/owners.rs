@@ -1,10 +1,8 @@
 //! Who holds what.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Glance, Kind};
+use super::{Census, Claim, Glance, Kind};
 use crate::engine::Tx;
 use crate::{Caller, Engine, Request, Result};
 
@@ -28,50 +26,28 @@ impl Request for ListOwners {
     type Reply = Owners;
 
     fn apply(self, engine: &Engine, _: &Caller) -> Result<Owners> {
-        let (mut list, mut quiescent) = (Shortlist::new(self.limit), true);
         engine.read(|tx| {
-            Glance::at_all(tx, |claim| {
-                quiescent &= !claim.live;
-                if claim.live || self.stale { list.offer(tx, claim) } else { Ok(()) }
-            })
-        })?;
-        let (claims, more) = list.finish();
-        Ok(Owners { quiescent, claims, more })
+            let census = Census::take(tx, tx.now, |_| {})?;
+            let (live, lapsed) = (census.live_count(), if self.stale { census.lapsed } else { 0 });
+            let claims = shortlist(tx, live, lapsed, self.limit)?;
+            Ok(Owners { quiescent: live == 0, more: live + lapsed - claims.len(), claims })
+        })
     }
 }
 
-/// The first few of many claims: live ones first, and the widest kinds first among those.
-pub(crate) struct Shortlist {
-    limit: usize,
-    offered: usize,
-    ranks: BTreeMap<(bool, Kind), Vec<Claim>>,
-}
-
-impl Shortlist {
-    pub(crate) fn new(limit: Option<usize>) -> Self {
-        Self { limit: limit.unwrap_or(usize::MAX), offered: 0, ranks: BTreeMap::new() }
-    }
-
-    pub(crate) fn offer(&mut self, tx: &Tx, claim: &Glance) -> Result<()> {
-        self.offered += 1;
-        let rank = self.ranks.entry((!claim.live, claim.kind)).or_default();
-        if rank.len() < self.limit {
-            rank.push(claim.claim(tx)?);
+/// The first few of so many live and lapsed claims: live ones first, and the widest kinds first among those.
+pub(crate) fn shortlist(tx: &Tx, live: usize, lapsed: usize, limit: Option<usize>) -> Result<Vec<Claim>> {
+    let mut claims = Vec::new();
+    for (is_live, count) in [(true, live), (false, lapsed)] {
+        let enough = limit.unwrap_or(usize::MAX).min(claims.len() + count);
+        for kind in [Kind::Repo, Kind::Item, Kind::Resource, Kind::Area, Kind::File] {
+            if claims.len() < enough {
+                Glance::at(tx, kind, |claim| {
+                    claims.extend((claim.live == is_live).then(|| claim.claim(tx)).transpose()?);
+                    Ok(claims.len() < enough)
+                })?;
+            }
         }
-        Ok(())
     }
-
-    /// The claims that made the list, and how many did not.
-    pub(crate) fn finish(self) -> (Vec<Claim>, usize) {
-        let claims: Vec<Claim> = self.ranks.into_values().flatten().take(self.limit).collect();
-        let more = self.offered - claims.len();
-        (claims, more)
-    }
-}
-
-impl Claim {
-    /// Whether it lapsed without being released. An edit's lease is meant to run out, and does not count.
-    pub fn is_stale(&self) -> bool {
-        !self.live && !self.automatic
-    }
+    Ok(claims)
 }

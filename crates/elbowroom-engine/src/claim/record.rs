@@ -10,6 +10,9 @@ use crate::store::{Json, Params, Row, RowResult, Word, borrowed_text, params, re
 use crate::time::Ttl;
 use crate::{Result, Span, Time};
 
+/// An order of one session's claims.
+pub(crate) const BY_HAND_FIRST: &str = "automatic, anchor, kind, key, worktree";
+
 #[derive(Debug, Clone)]
 pub(crate) struct Record {
     pub(crate) subject: Subject,
@@ -23,31 +26,20 @@ pub(crate) struct Record {
 
 /// What can be told of a claim without the cost of reading all of it.
 pub(crate) struct Glance<'a> {
-    pub(crate) kind: Kind,
-    pub(crate) session: &'a str,
     pub(crate) live: bool,
-    /// See [`Claim::is_stale`].
-    pub(crate) stale: bool,
-    pub(crate) ends_at: Option<Time>,
     row: &'a Row<'a>,
 }
 
 impl Glance<'_> {
-    pub(crate) fn at_all(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<()> {
-        Self::at(tx, "SELECT * FROM claims", &mut visit)
-    }
-
-    pub(crate) fn at_items(tx: &Tx, mut visit: impl FnMut(&Glance) -> Result<()>) -> Result<()> {
-        Self::at(tx, "SELECT * FROM claims WHERE anchor > '//' AND anchor < '/0' AND kind = 'item'", &mut visit)
-    }
-
-    fn at(tx: &Tx, sql: &str, visit: &mut dyn FnMut(&Glance) -> Result<()>) -> Result<()> {
-        tx.db.each(sql, [], |row| {
-            let session = borrowed_text(row, 4)?;
-            let ((lifetime, process), holder) = (Record::read_lifetime(row)?, Session::load(tx, session)?);
-            let live = lifetime.lapse(holder.as_deref(), process.as_ref(), tx.now).is_none();
-            let (kind, stale) = (row.get::<Word<Kind>>(1)?.0, !live && !row.get::<bool>(8)?);
-            visit(&Glance { kind, session, live, stale, ends_at: lifetime.ends_at(holder.as_deref()), row })
+    /// Visits the claims of one kind, in order, for as long as `visit` says to go on.
+    pub(crate) fn at(tx: &Tx, kind: Kind, mut visit: impl FnMut(&Glance) -> Result<bool>) -> Result<()> {
+        let anchors = if kind.is_paths() { "TRUE" } else { "anchor > '/' AND anchor < '0'" };
+        let sql =
+            format!("SELECT * FROM claims WHERE {anchors} AND kind = ?1 ORDER BY anchor, kind, key, worktree, session");
+        tx.db.each_while(&sql, [kind.as_ref()], |row| {
+            let ((lifetime, process), holder) =
+                (Record::read_lifetime(row, 10)?, Session::load(tx, borrowed_text(row, 4)?)?);
+            visit(&Glance { live: lifetime.lapse(holder.as_deref(), process.as_ref(), tx.now).is_none(), row })
         })
     }
 
@@ -61,20 +53,21 @@ impl Glance<'_> {
 }
 
 impl Record {
-    fn read_lifetime(row: &Row) -> RowResult<(Lifetime, Option<Process>)> {
+    /// Reads `renewed_at`, `ttl`, `lapsed_at` and `process`, from the column `first` on.
+    pub(super) fn read_lifetime(row: &Row, first: usize) -> RowResult<(Lifetime, Option<Process>)> {
         let is_null = |column| row.get_ref(column).map(|value| value.as_i64_or_null() == Ok(None));
-        let ttl = row.get_ref(11)?.as_i64().ok().and_then(Span::from_millis).and_then(Ttl::new);
-        let lifetime = match (readable_time(row, 10)?.zip(ttl), readable_time(row, 12)?) {
+        let ttl = row.get_ref(first + 1)?.as_i64().ok().and_then(Span::from_millis).and_then(Ttl::new);
+        let lifetime = match (readable_time(row, first)?.zip(ttl), readable_time(row, first + 2)?) {
             (Some((from, ttl)), _) => Lifetime::Fixed { from, ttl },
             (None, Some(at)) => Lifetime::WentQuiet(at),
-            _ if is_null(11)? && is_null(12)? => Lifetime::WhileActive,
+            _ if is_null(first + 1)? && is_null(first + 2)? => Lifetime::WhileActive,
             _ => Lifetime::Unreadable,
         };
-        Ok((lifetime, row.get::<Option<Json<Process>>>(13)?.map(|json| json.0)))
+        Ok((lifetime, row.get::<Option<Json<Process>>>(first + 3)?.map(|json| json.0)))
     }
 
     fn read(row: &Row) -> RowResult<Self> {
-        let (lifetime, process) = Self::read_lifetime(row)?;
+        let (lifetime, process) = Self::read_lifetime(row, 10)?;
         Ok(Self {
             subject: Subject {
                 anchor: row.get(0)?,
@@ -103,7 +96,7 @@ impl Record {
     }
 
     pub(crate) fn of_session(tx: &Tx, session: &str) -> Result<Vec<Self>> {
-        Self::select(tx, "session = ?1", [session])
+        Self::select(tx, &format!("session = ?1 ORDER BY {BY_HAND_FIRST}"), [session])
     }
 
     /// Everyone's claims on this very subject.

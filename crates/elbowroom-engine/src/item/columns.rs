@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::list::{Query, held};
+use super::list::{Query, Unclaimed};
+use super::record::Lane;
 use super::{Filter, Items, Stored};
 use crate::Result;
 use crate::engine::Tx;
-use crate::store::params;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Columns {
@@ -24,20 +24,23 @@ pub(crate) fn columns(tx: &Tx, find: Option<&str>, limit: usize) -> Result<Colum
     let everything = Query::new(Filter::All, None, None);
     let found: Option<HashSet<String>> =
         find.map(|words| everything.search(tx, words)).transpose()?.map(Vec::into_iter).map(Iterator::collect);
-    let held = held(tx)?;
-    let column = |mut keys: Vec<String>, is_held: bool| {
+    let unclaimed = Unclaimed::new(tx)?;
+    let held = &unclaimed.held;
+    let column = |mut keys: Vec<String>, is_held: bool, total: Option<usize>| -> Result<Items> {
         keys.retain(|key| held.contains(key) == is_held && found.as_ref().is_none_or(|found| found.contains(key)));
         let items = keys.iter().take(limit).map(|key| Stored::load(tx, key)?.entry(tx, None));
-        Ok(Items { items: items.collect::<Result<_>>()?, more: keys.len().saturating_sub(limit) })
+        Ok(Items { items: items.collect::<Result<_>>()?, more: total.unwrap_or(keys.len()).saturating_sub(limit) })
     };
-    let lane = |lane: &str, order: &str| {
-        let sql = format!("SELECT key FROM items WHERE lane = ?1 ORDER BY {order}");
-        tx.db.all(&sql, params![lane], |row| row.get(0)).and_then(|keys| column(keys, false))
+    let lane = |lane: Lane, order: &str| {
+        let total = found.is_none().then(|| unclaimed.count(tx, lane)).transpose()?;
+        let enough = total.and_then(|_| limit.saturating_add(held.len()).try_into().ok()).unwrap_or(i64::MAX);
+        let sql = format!("SELECT key FROM items WHERE lane = '{}' ORDER BY {order} LIMIT ?1", lane.as_ref());
+        column(tx.db.all(&sql, [enough], |row| row.get(0))?, false, total)
     };
     Ok(Columns {
-        ready: lane("free", "priority, id")?,
-        claimed: column(everything.among(tx, &held)?, true)?,
-        blocked: lane("blocked", "priority, id")?,
-        done: lane("done", "item ->> 'updated_at' DESC, id DESC")?,
+        ready: lane(Lane::Free, "priority, id")?,
+        claimed: column(everything.among(tx, held)?, true, None)?,
+        blocked: lane(Lane::Blocked, "priority, id")?,
+        done: lane(Lane::Done, "item ->> 'updated_at' DESC, id DESC")?,
     })
 }

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString, VariantNames};
 
-use super::record::{Lane, UNFINISHED};
-use super::{Entry, Item, Note, Stored};
-use crate::claim::Glance;
+use super::record::Lane;
+use super::{Entry, Item, Note, Stored, counts};
+use crate::claim::{Glance, Kind};
 use crate::engine::Tx;
 use crate::message::{self, Message};
 use crate::session::Identity;
 use crate::store::{Json, Param, Word, borrowed_text};
-use crate::text::{self, quote};
+use crate::text::{self, mentions, quote};
 use crate::{Caller, Engine, Error, Request, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, AsRefStr, EnumString, VariantNames)]
@@ -74,14 +74,16 @@ pub(super) struct Query<'a> {
 impl<'a> Query<'a> {
     /// Claims are left to the caller, since SQL cannot judge them.
     pub(super) fn new(filter: Filter, list: Option<&'a str>, me: Option<&Identity>) -> Self {
+        // Each lane is named, since the index gives the first few of each without a sort of them all.
         let lanes = match filter {
-            Filter::Open | Filter::Claimed => &format!("({UNFINISHED} OR lane = 'assumed')"),
+            Filter::Open | Filter::Claimed => "lane IN ('free', 'blocked', 'human', 'parked', 'assumed')",
             Filter::Ready => "lane = 'free' AND (audience IS NULL OR audience IN (?2, ?3, ?4, ?5))",
             Filter::Human => "lane IN ('human', 'parked', 'assumed')",
-            Filter::All => "TRUE",
+            Filter::All => "lane IN ('free', 'blocked', 'human', 'parked', 'assumed', 'done', 'archived')",
             lane => &format!("lane = '{}'", lane.as_ref()),
         };
-        let condition = format!("{lanes} AND (?1 IS NULL OR lower(list) = lower(?1))");
+        let in_list = if list.is_some() { "list IS NOT NULL AND lower(list) = lower(?1)" } else { "?1 IS NULL" };
+        let condition = format!("{lanes} AND {in_list}");
         Self { condition, list, audiences: me.map(Identity::audiences).unwrap_or_default() }
     }
 
@@ -95,8 +97,7 @@ impl<'a> Query<'a> {
     }
 
     pub(super) fn count(&self, tx: &Tx) -> Result<usize> {
-        let sql = format!("SELECT count(*) FROM items WHERE {}", self.condition);
-        Ok(tx.db.one(&sql, self.params(), |row| row.get::<u32>(0))?.unwrap_or_default() as usize)
+        counts::count(tx, &self.condition, self.params())
     }
 
     /// The first keys in turn.
@@ -120,30 +121,36 @@ impl<'a> Query<'a> {
     pub(super) fn search(&self, tx: &Tx, text: &str) -> Result<Vec<String>> {
         let text = text::line("search", text)?.to_lowercase();
         let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_matches(['"', '*'])).collect();
-        let sql = format!("SELECT key, item, body, notes FROM items WHERE {} ORDER BY priority, id", self.condition);
+        // A word is in an item's JSON as it is in its texts, but for characters that are escaped.
+        let plain: Vec<&str> = words.iter().flat_map(|word| word.split(|c| c < ' ' || c == '"' || c == '\\')).collect();
+        // With the lane hidden from its index, the table is read straight through, which is quicker.
+        let condition = self.condition.replacen("lane", "lane || ''", 1);
         let mut found = Vec::new();
-        tx.db.each(&sql, self.params(), |row| {
+        tx.db.each(&format!("SELECT id, item, body, notes FROM items WHERE {condition}"), self.params(), |row| {
+            let stored = [borrowed_text(row, 1)?, borrowed_text(row, 2)?, borrowed_text(row, 3)?];
+            if !plain.iter().all(|word| stored.iter().any(|text| mentions(text, word))) {
+                return Ok(());
+            }
             let (item, notes) = (row.get::<Json<Item>>(1)?.0, row.get::<Json<Vec<Note>>>(3)?.0);
-            let head = format!("{} {}", item.key, item.title).to_lowercase();
             let facts = item.list.iter().chain(&item.answer).chain(&item.paths).chain(notes.iter().map(|n| &n.text));
-            let rest = facts.map(String::as_str).chain([borrowed_text(row, 2)?]).collect::<Vec<_>>().join(" ");
-            let (rest, elsewhere) = (rest.to_lowercase(), words.iter().filter(|word| !head.contains(**word)));
-            if elsewhere.clone().all(|word| rest.contains(word)) {
-                found.push((elsewhere.count(), row.get::<String>(0)?));
+            let rest = facts.map(String::as_str).chain([stored[1]]);
+            let elsewhere = words.iter().filter(|word| !mentions(&item.key, word) && !mentions(&item.title, word));
+            if elsewhere.clone().all(|word| rest.clone().any(|text| mentions(text, word))) {
+                found.push((elsewhere.count(), item.priority, row.get::<i64>(0)?, item.key.to_lowercase()));
             }
             Ok(())
         })?;
-        found.sort_by_key(|(missing_from_title, _)| *missing_from_title);
-        Ok(found.into_iter().map(|(_, key)| key).collect())
+        found.sort_unstable();
+        Ok(found.into_iter().map(|(.., key)| key).collect())
     }
 }
 
 /// The keys, in lower case, of the items with a live claim.
 pub(super) fn held(tx: &Tx) -> Result<HashSet<String>> {
     let mut keys = HashSet::new();
-    Glance::at_items(tx, |claim| {
+    Glance::at(tx, Kind::Item, |claim| {
         keys.extend(claim.live.then(|| claim.key().map(str::to_owned)).transpose()?);
-        Ok(())
+        Ok(true)
     })?;
     Ok(keys)
 }
@@ -157,14 +164,14 @@ impl ListItems {
             Some(text) => (query.search(tx, text)?, None),
             None if filter == Filter::Claimed => (query.among(tx, &held)?, None),
             None => {
-                let total = query.count(tx)? - query.among(tx, &held)?.len();
+                let total = query.count(tx)?.saturating_sub(query.among(tx, &held)?.len());
                 (query.keys(tx, limit.saturating_add(held.len()))?, Some(total))
             }
         };
         keys.retain(|key| held.contains(key) == (filter == Filter::Claimed));
         let entries = keys.iter().take(limit).map(|key| Stored::load(tx, key)?.entry(tx, me));
         let items = entries.collect::<Result<Vec<_>>>()?;
-        Ok(Items { more: total.unwrap_or(keys.len()) - items.len(), items })
+        Ok(Items { more: total.unwrap_or(keys.len()).saturating_sub(items.len()), items })
     }
 }
 
@@ -182,21 +189,37 @@ pub struct Overview {
 }
 
 pub(crate) fn overview(tx: &Tx, limit: Option<usize>) -> Result<Overview> {
-    let mut lanes = tx.db.all("SELECT lane, count(*) FROM items GROUP BY lane", [], |row| {
-        Ok((row.get::<Word<Lane>>(0)?.0, row.get::<u32>(1)? as usize))
-    })?;
-    let held = held(tx)?;
-    for key in &held {
-        let own = Stored::load(tx, key)?.lane;
-        lanes.iter_mut().filter(|(lane, _)| *lane == own).for_each(|(_, count)| *count -= 1);
-    }
-    let count = |wanted| lanes.iter().find(|(lane, _)| *lane == wanted).map_or(0, |(_, count)| *count);
+    let unclaimed = Unclaimed::new(tx)?;
     Ok(Overview {
         inbox: ListItems { status: Some(Filter::Human), limit, ..ListItems::default() }.answer(tx, None)?,
         unread: message::for_human(tx)?,
-        ready: count(Lane::Free),
-        claimed: held.len(),
-        blocked: count(Lane::Blocked),
-        done: count(Lane::Done),
+        ready: unclaimed.count(tx, Lane::Free)?,
+        claimed: unclaimed.held.len(),
+        blocked: unclaimed.count(tx, Lane::Blocked)?,
+        done: unclaimed.count(tx, Lane::Done)?,
     })
+}
+
+/// Counts lanes without their claimed items.
+pub(super) struct Unclaimed {
+    pub(super) held: HashSet<String>,
+    /// The lane of each held item.
+    lanes: Vec<Lane>,
+}
+
+impl Unclaimed {
+    pub(super) fn new(tx: &Tx) -> Result<Self> {
+        let (held, mut lanes) = (held(tx)?, Vec::new());
+        for key in &held {
+            lanes.extend(
+                tx.db.one("SELECT lane FROM items WHERE key = ?1", [key], |row| Ok(row.get::<Word<Lane>>(0)?.0))?,
+            );
+        }
+        Ok(Self { held, lanes })
+    }
+
+    pub(super) fn count(&self, tx: &Tx, lane: Lane) -> Result<usize> {
+        let held = self.lanes.iter().filter(|own| **own == lane).count();
+        Ok(counts::count(tx, "lane = ?1", [lane.as_ref()])?.saturating_sub(held))
+    }
 }

@@ -2,7 +2,7 @@
 
 use strum::{AsRefStr, EnumString};
 
-use super::{Entry, HUMAN, Item, ItemKind, ItemStatus, Note, graph};
+use super::{Entry, HUMAN, Item, ItemKind, ItemStatus, Note, counts, graph};
 use crate::claim::{Claim, Record, Subject};
 use crate::engine::Tx;
 use crate::session::Identity;
@@ -145,13 +145,16 @@ impl Stored {
                 Json(notes)
             ],
         )?;
+        counts::adjust(tx, id, 1)?;
         Ok(Self { id, lane, item })
     }
 
     pub(super) fn save(&self, tx: &Tx) -> Result<()> {
         let Self { id, lane, item } = self;
         let sql = "UPDATE items SET lane = ?2, priority = ?3, audience = ?4, list = ?5, item = ?6 WHERE id = ?1";
-        tx.db.execute(sql, params![id, Word(lane), item.priority, item.audience, item.list, Json(item)]).map(drop)
+        counts::adjust(tx, *id, -1)?;
+        tx.db.execute(sql, params![id, Word(lane), item.priority, item.audience, item.list, Json(item)])?;
+        counts::adjust(tx, *id, 1)
     }
 
     pub(super) fn body_and_notes(&self, tx: &Tx) -> Result<(String, Vec<Note>)> {

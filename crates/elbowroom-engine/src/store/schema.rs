@@ -5,7 +5,7 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use crate::{Code, Error, Result};
 
 /// A released migration never changes: add another.
-pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
 
 /// Brings an existing store up to date, or declines it without writing.
 pub(super) fn upgrade(connection: &Connection, migrations: &[&str]) -> Result<()> {
@@ -42,6 +42,17 @@ mod tests {
 
     const FIRST: &str = "CREATE TABLE t (a); INSERT INTO t VALUES (7)";
     const SECOND: &str = "ALTER TABLE t ADD COLUMN b DEFAULT 8";
+
+    #[test]
+    fn the_items_of_a_first_store_are_counted() {
+        let connection = Connection::open_in_memory().unwrap();
+        start(&connection, &MIGRATIONS[..1]).unwrap();
+        let items = "INSERT INTO items (lane, list, item) VALUES ('done', NULL, '{}'), ('done', NULL, '{}'), ('free', 'a', '{}')";
+        connection.execute_batch(items).unwrap();
+        upgrade(&connection, MIGRATIONS).unwrap();
+        let sql = "SELECT group_concat(concat_ws(':', lane, audience, list, size), ' ') FROM item_counts";
+        assert_eq!(connection.query_row(sql, [], |row| row.get(0)), Ok("done:::2 free::a:1".to_owned()));
+    }
 
     #[test]
     fn a_failed_upgrade_leaves_the_old_version_and_the_next_one_finishes() {

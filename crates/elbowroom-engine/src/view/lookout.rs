@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::claim::Glance;
+use crate::claim::Census;
 use crate::{Engine, Result, Span, Time};
 
 /// A process that dies, a session that goes quiet and a store that is replaced write nothing.
@@ -42,9 +42,8 @@ impl Lookout {
 
     fn first_expiry(&self, mut first: Time) -> Result<Time> {
         self.engine.read(|tx| {
-            Glance::at_all(tx, |claim| {
+            Census::take(tx, first, |claim| {
                 first = claim.ends_at.filter(|end| claim.live && *end < first).unwrap_or(first);
-                Ok(())
             })
         })?;
         Ok(first)

@@ -1,17 +1,19 @@
 //! The record of what happened. Each event is written in the transaction that it describes.
 
+mod list;
+
 use std::collections::BTreeSet;
 
+pub use list::{Activity, ListActivity, Since};
 use serde::{Deserialize, Serialize};
 
 use crate::claim::{Kind, Subject};
 use crate::engine::Tx;
 use crate::export::Arrival;
 use crate::session::Who;
-use crate::store::{Params, params, readable_time};
+use crate::store::{Params, Row, params, readable_time};
 use crate::text::{self, quote};
-use crate::workspace::Scope;
-use crate::{Caller, Engine, Error, Request, Result, Span, Time, gc, overlap};
+use crate::{Caller, Engine, Error, Request, Result, Time, gc, overlap};
 
 /// The kinds that mean "this file was changed", and so make a soft overlap.
 const EDIT_KINDS: [&str; 5] = ["edit", "write", "create", "delete", "rename"];
@@ -57,7 +59,6 @@ const OWN_KINDS: &[&str] = &[
     "repeat",
 ];
 const INSERT: &str = "INSERT INTO events (at, session, kind, path, summary) VALUES (?1, ?2, ?3, ?4, ?5)";
-const PAGE: usize = 2000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -96,21 +97,26 @@ pub(crate) fn claimed_subject(path: Option<String>, summary: &str) -> Option<(Ki
 }
 
 pub(crate) fn select(tx: &Tx, rest: &str, params: impl Params) -> Result<Vec<Event>> {
-    let mut events = tx.db.all(&format!("SELECT * FROM events WHERE {rest}"), params, |row| {
-        Ok(Event {
+    let mut events = Vec::new();
+    tx.db.each(&format!("SELECT * FROM events WHERE {rest}"), params, |row| {
+        Event::read(tx, row).map(|it| events.push(it))
+    })?;
+    Ok(events)
+}
+
+impl Event {
+    fn read(tx: &Tx, row: &Row) -> Result<Self> {
+        let session: Option<String> = row.get(2)?;
+        Ok(Self {
             id: row.get(0)?,
             at: readable_time(row, 1)?,
-            session: row.get(2)?,
-            name: None,
+            name: Who::name_of(tx, session.as_deref())?,
+            session,
             kind: row.get(3)?,
             path: row.get(4)?,
             summary: row.get(5)?,
         })
-    })?;
-    for event in &mut events {
-        event.name = Who::name_of(tx, event.session.as_deref())?;
     }
-    Ok(events)
 }
 
 /// A session's last few edits and notes. Only the newest events are searched, so the cost is flat.
@@ -184,82 +190,5 @@ impl Logged {
             return Ok(Arrival::Known);
         }
         tx.db.insert(INSERT, params![self.at, self.session, kind, self.path, summary]).map(|_| Arrival::Added)
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Since {
-    Ago(Span),
-    At(Time),
-}
-
-impl Since {
-    pub(crate) fn time(&self, now: Time) -> Time {
-        match *self {
-            Self::Ago(span) => now - span,
-            Self::At(time) => time,
-        }
-    }
-}
-
-/// Lists events, newest first. Every filter that is given must hold.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct ListActivity {
-    pub words: Vec<String>,
-    pub path: Option<String>,
-    pub kind: Option<String>,
-    pub since: Option<Since>,
-    pub limit: Option<usize>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Activity {
-    pub events: Vec<Event>,
-    /// How many more events match.
-    pub more: usize,
-}
-
-impl Request for ListActivity {
-    type Reply = Activity;
-
-    fn apply(self, engine: &Engine, _: &Caller) -> Result<Activity> {
-        let scope = self.path.as_deref().map(|typed| engine.workspace.scope(typed)).transpose()?;
-        let words: Vec<String> =
-            self.words.iter().flat_map(|text| text.split_whitespace()).map(str::to_lowercase).collect();
-        let limit = self.limit.unwrap_or(usize::MAX);
-        engine.read(|tx| {
-            let since = self.since.as_ref().map(|since| since.time(tx.now));
-            let filter = "id < ?1 AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR at >= ?3)";
-            let (mut events, mut more, mut before) = (Vec::new(), 0, i64::MAX);
-            let sql_does_it_all = words.is_empty() && scope.is_none();
-            let size = if sql_does_it_all { limit.min(PAGE) } else { PAGE };
-            loop {
-                if events.len() == limit && sql_does_it_all {
-                    let sql = format!("SELECT count(*) FROM events WHERE {filter}");
-                    let rest = tx.db.one(&sql, params![before, self.kind, since], |row| row.get::<u32>(0))?;
-                    return Ok(Activity { events, more: more + rest.unwrap_or_default() as usize });
-                }
-                let page =
-                    select(tx, &format!("{filter} ORDER BY id DESC LIMIT {size}"), params![before, self.kind, since])?;
-                let Some(last) = page.last() else { return Ok(Activity { events, more }) };
-                before = last.id;
-                for event in page.into_iter().filter(|event| event.mentions(&words) && event.is_in(tx, scope.as_ref()))
-                {
-                    if events.len() < limit { events.push(event) } else { more += 1 }
-                }
-            }
-        })
-    }
-}
-
-impl Event {
-    fn mentions(&self, words: &[String]) -> bool {
-        let fields = [Some(&self.kind), Some(&self.summary), self.path.as_ref(), self.name.as_ref()];
-        words.iter().all(|word| fields.iter().flatten().any(|field| field.to_lowercase().contains(word)))
-    }
-
-    fn is_in(&self, tx: &Tx, scope: Option<&Scope>) -> bool {
-        let (Some(scope), Some(worktree)) = (scope, &tx.workspace.worktree) else { return true };
-        self.path.as_ref().is_some_and(|path| *path == scope.subject || scope.pattern.matches(&worktree.fold(path)))
     }
 }
