@@ -24,7 +24,7 @@ def client(request: pytest.FixtureRequest) -> str:
 
 @pytest.fixture
 def other(client: str) -> str:
-    """The client that `client` is not."""
+    """A client that `client` is not."""
     return next(name for name in CLIENTS if name != client)
 
 

@@ -1,5 +1,7 @@
 """The board and messages, over MCP."""
 
+import pytest
+
 AUTH = "src/auth.txt"
 
 
@@ -25,6 +27,8 @@ def test_one_claims_and_the_other_is_refused_takes_a_free_item_and_is_heard(proj
     assert project.holders() == {"e1": first.session, "e2": second.session, AUTH: first.session}
 
 
+# A headless opencode exits as its turn stops; test_opencode.py has one that stays.
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot"])
 def test_a_message_that_waits_at_the_stop_keeps_the_turn_going_three_times_at_most(project, start, client):
     agent = start(client)
 
@@ -50,6 +54,7 @@ def test_a_claim_after_clear_belongs_to_the_new_conversation(project, start):
     assert holders["e2"] != before.session
 
 
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode", "copilot"])
 def test_a_subagents_call_is_the_subagents_session(project, start, client):
     plan(project)
     parent = start(client)

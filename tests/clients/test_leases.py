@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from lab.project import CONTENT
+from lab.project import CONTENT, HOOK_FILES
 
 AUTH, BILLING = "src/auth.txt", "src/billing.txt"
+REFUSALS = {"claude": "haven't granted it yet", "codex": "approval request failed", "copilot": "Permission denied"}
 
 
 def names(told, holder, path):
@@ -40,6 +41,8 @@ def test_enforce_leaves_a_leased_file_unchanged_until_the_holder_is_done(project
     assert project.read(AUTH) == "one\n2\n3\n"
 
 
+# Headless, Gemini CLI offers no tool that needs permission, and opencode exits when it is refused.
+@pytest.mark.parametrize("client", REFUSALS)
 @pytest.mark.parametrize("contended", [False, True], ids=["free", "leased"])
 def test_an_edit_still_needs_the_users_permission(project, start, client, other, contended):
     if contended:
@@ -49,9 +52,10 @@ def test_an_edit_still_needs_the_users_permission(project, start, client, other,
 
     told = start(client, may_edit=False).edit(AUTH, "three", "3")
 
-    assert {"claude": "haven't granted it yet", "codex": "approval request failed"}[client] in told
+    assert REFUSALS[client] in told
     assert project.read(AUTH) == before
-    if contended:
+    # The others hear of a lease only after a call has run.
+    if contended and client in ("claude", "codex"):
         assert names(told, holder, AUTH)
 
 
@@ -67,7 +71,7 @@ def test_a_lone_agent_receives_what_it_would_without_hooks(project, start, clien
 
     leased, with_hooks = work()
     assert leased
-    for settings in (".claude/settings.local.json", ".codex/hooks.json"):
+    for settings in HOOK_FILES:
         (project.root / settings).unlink()
     leased, without_hooks = work()
     assert not leased

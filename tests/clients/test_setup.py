@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -25,15 +26,40 @@ def assert_served(project, agent):
 
 def test_in_the_main_checkout(project, start, client):
     agent = start(client)
-    assert agent.opening.count("elbow preflight --staged") == 1
+    assert agent.instructions.count("elbow preflight --staged") == 1
     assert_wired(project, agent)
     assert_served(project, agent)
 
 
+# Gemini CLI reads only the settings of the folder that it starts in, as `init` says.
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode", "copilot"])
 def test_in_a_subdirectory(project, start, client):
     agent = start(client, project.root / "src")
     assert_wired(project, agent, "auth.txt")
     assert_served(project, agent)
+
+
+def test_after_a_global_install_alone(fresh, start, client):
+    fresh.elbow("init", "--global")
+    agent = start(client, fresh.root / "src")
+    agent.edit("auth.txt")
+    assert fresh.holders() == {AUTH: agent.session}
+    assert_served(fresh, agent)
+
+
+def test_a_global_install_beside_the_projects_doubles_nothing(project, start, client):
+    project.elbow("init", "--global")
+    project.elbow("intent", "rotate tokens", "--session", "peer")
+    project.elbow("claim", "src", "--reason", "new login", "--session", "peer")
+    agent = start(client)
+    assert agent.instructions.count("rotate tokens") == 1
+    project.elbow("message", client, "the tests are red", "--session", "peer")
+
+    told = agent.edit(AUTH)
+
+    assert told.count("new login") == told.count("the tests are red") == 1
+    assert_served(project, agent)
+    assert project.holders() == {"src": "peer", AUTH: agent.session, "port": agent.session}
 
 
 def test_in_a_linked_worktree(fresh, start, client):
@@ -44,6 +70,7 @@ def test_in_a_linked_worktree(fresh, start, client):
     assert_served(fresh, agent)
 
 
+@pytest.mark.parametrize("client", ["claude", "codex"])
 @pytest.mark.parametrize("git_dir", ["project.git", ".git", ".bare"])
 def test_in_a_worktree_of_a_bare_repository(fresh, start, client, git_dir):
     container = fresh.folder / "container"
@@ -58,12 +85,15 @@ def test_in_a_worktree_of_a_bare_repository(fresh, start, client, git_dir):
     assert_served(fresh, agent)
 
 
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot"])
 def test_where_the_clients_files_are_tracked(fresh, start, client):
     write(fresh.root / ".claude/settings.local.json", "{}\n")
     write(fresh.root / ".codex/hooks.json", '{"hooks": {}}\n')
+    write(fresh.root / ".gemini/settings.json", "{}\n")
+    write(fresh.root / ".github/hooks/elbowroom.json", '{"version": 1, "hooks": {}}\n')
     write(fresh.root / ".codex/config.toml", "# Shared by the team.\n")
     fresh.commit()
-    fresh.elbow("init")
+    fresh.elbow("init", "--client", client)
     assert_wired(fresh, start(client))
 
 
@@ -89,13 +119,31 @@ def test_in_claude_codes_sandbox(project, start):
     assert_wired(project, claude, "auth.txt")
 
 
+@pytest.mark.parametrize("client", ["claude", "codex", "opencode", "copilot"])
 def test_the_users_own_instructions_still_reach_the_model(fresh, start, client):
     write(fresh.root / "AGENTS.md", "Indent with three spaces.\n")
     fresh.elbow("init")
 
-    opening = start(client).opening
+    opening = start(client).instructions
 
     assert opening.count("Indent with three spaces.") == opening.count("elbow preflight --staged") == 1
+
+
+def test_hooks_and_the_server_need_no_elbow_on_the_path(fresh, start, client):
+    fresh.elbow("init", "--client", client)
+    path = fresh.env["PATH"]
+    tools = fresh.folder / "tools"
+    tools.mkdir()
+    (tools / "node").symlink_to(shutil.which("node"))
+    fresh.env["PATH"] = path.replace(str(Path(shutil.which("elbow")).parent), str(tools))
+    write(fresh.home / ".profile", f"PATH={fresh.env['PATH']}\n")
+    agent = start(client)
+    fresh.env["PATH"] = path
+
+    assert "not found" in agent.shell("elbow status")
+    agent.edit(AUTH)
+    assert fresh.holders() == {AUTH: agent.session}
+    assert_served(fresh, agent)
 
 
 def test_work_goes_on_once_the_binary_is_gone(fresh, start, client):

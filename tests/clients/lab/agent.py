@@ -97,6 +97,11 @@ class Agent:
     def session(self) -> str:
         return self.process.session
 
+    @property
+    def instructions(self) -> str:
+        """All that the model had been given at its first move, wherever its client puts a project's instructions."""
+        return f"{self.requests[0].system}\n{self.opening}"
+
     def call(self, call: Call) -> str:
         print(f"--- {self.name} calls {call}")
         self._conversation.replies.put(call)

@@ -11,6 +11,13 @@ from lab.wire import Json
 PATIENCE = 60
 
 FILES = ("src/auth.txt", "src/billing.txt", "docs/guide.txt")
+HOOK_FILES = (
+    ".claude/settings.local.json",
+    ".codex/hooks.json",
+    ".gemini/settings.json",
+    ".opencode/plugins/elbowroom.ts",
+    ".github/hooks/elbowroom.json",
+)
 CONTENT = "one\ntwo\nthree\n"
 
 

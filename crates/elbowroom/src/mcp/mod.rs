@@ -102,7 +102,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(tools::Tool::describe).collect()))
+        let offered = tools::ALL.iter().filter(|_| self.offers_tools);
+        Ok(ListToolsResult::with_all_items(offered.map(tools::Tool::describe).collect()))
     }
 
     /// Calls take a fraction of a millisecond and never wait for a claim, so they run in turn on this one thread.

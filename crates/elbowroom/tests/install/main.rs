@@ -1,6 +1,9 @@
 //! `init` and `deinit`, through the real binary. That the clients act on what is written is shown by `tests/clients`.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod every_client;
+mod global;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -43,13 +46,18 @@ fn tree(lab: &Lab) -> BTreeMap<PathBuf, String> {
 /// Runs `init` and then `check`, and asserts that a second `init` changes nothing and `deinit` undoes everything.
 #[track_caller]
 fn round_trip(lab: &Lab, check: impl FnOnce(Ran)) {
-    let before = tree(lab);
-    let first = lab.elbow("init").exits(0);
+    round_trip_with(lab, "", check);
+}
+
+#[track_caller]
+fn round_trip_with(lab: &Lab, flags: &str, check: impl FnOnce(Ran)) {
+    let (before, init) = (tree(lab), format!("init {flags}"));
+    let first = lab.elbow(&init).exits(0);
     let installed = tree(lab);
     check(first);
-    lab.elbow("init").exits(0).says("nothing to change");
+    lab.elbow(&init).exits(0).says("nothing to change");
     assert_eq!(tree(lab), installed);
-    lab.elbow("deinit").exits(0);
+    lab.elbow(if flags.contains("--global") { "deinit --global" } else { "deinit" }).exits(0);
     assert_eq!(tree(lab), before);
 }
 
@@ -466,7 +474,7 @@ fn an_outdated_block_is_rewritten_where_it_stands() {
     let lab = Lab::new();
     lab.write("AGENTS.md", format!("Above.\n{BLOCK}\nOutdated.\n<!-- elbowroom:end -->\nBelow.\n"));
     lab.elbow("init").exits(0);
-    let routine = include_str!("../src/install/routine.md");
+    let routine = include_str!("../../src/install/routine.md");
     assert_eq!(lab.read("AGENTS.md"), format!("Above.\n{BLOCK}\n{routine}<!-- elbowroom:end -->\nBelow.\n"));
 }
 
