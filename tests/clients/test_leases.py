@@ -72,7 +72,8 @@ def test_a_lone_agent_receives_what_it_would_without_hooks(project, start, clien
     leased, with_hooks = work()
     assert leased
     for settings in HOOK_FILES:
-        (project.root / settings).unlink()
+        # Emptied and not removed, since Gemini CLI lists the files for its model.
+        (project.root / settings).write_text('{"hooks": {}}' if settings.endswith(".json") else "")
     leased, without_hooks = work()
     assert not leased
     assert with_hooks == without_hooks

@@ -62,6 +62,17 @@ def test_a_global_install_beside_the_projects_doubles_nothing(project, start, cl
     assert project.holders() == {"src": "peer", AUTH: agent.session, "port": agent.session}
 
 
+def test_copilot_is_itself_through_claude_codes_hooks_alone(fresh, start):
+    fresh.elbow("init", "--client", "claude")
+    copilot = start("copilot")
+    assert_wired(fresh, copilot)
+    copilot.spawn().edit("src/billing.txt")
+
+    assert fresh.holders()["src/billing.txt"].startswith(f"{copilot.session}/")
+    assert {session["agent"] for session in fresh.elbow("status")["sessions"]} == {"copilot"}
+    assert "hook failed" not in fresh.run("elbow", "status")
+
+
 def test_in_a_linked_worktree(fresh, start, client):
     linked = fresh.add_worktree()
     fresh.elbow("init")
@@ -122,7 +133,7 @@ def test_in_claude_codes_sandbox(project, start):
 @pytest.mark.parametrize("client", ["claude", "codex", "opencode", "copilot"])
 def test_the_users_own_instructions_still_reach_the_model(fresh, start, client):
     write(fresh.root / "AGENTS.md", "Indent with three spaces.\n")
-    fresh.elbow("init")
+    fresh.elbow("init", "--client", client, "--client", "claude")
 
     opening = start(client).instructions
 

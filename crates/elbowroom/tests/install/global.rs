@@ -74,6 +74,7 @@ fn it_stays_out_of_a_home_that_is_a_repository_but_not_of_those_inside_it() {
     assert!(!offers_tools(&lab, "../home"));
     lab.sh("cd ~ && git init -q && mkdir notes && git init -q project");
     for (client, _, user) in HOOKS {
+        lab.advance("1h");
         for dir in ["../home", "../home/notes", "../home/project"] {
             fire_before_edit(&lab, client, &command_in(&lab, user, client), dir);
         }

@@ -23,7 +23,7 @@ impl Client {
     }
 
     /// The files that hold this installation's hooks for the client.
-    pub(crate) fn hooked_in(self, site: &Site) -> Result<Vec<PathBuf>> {
+    fn hooked_in(self, site: &Site) -> Result<Vec<PathBuf>> {
         let holds_hooks = |Slot { path, entry }: &Slot| {
             let text = file::read(path).ok().flatten().unwrap_or_default();
             let rest = || file::edit_plainly(&text, |plain| entry.remove(plain));
