@@ -36,5 +36,5 @@ pub(crate) fn mend(tx: &Tx, known: &BTreeSet<String>, lost: &mut Losses) -> Resu
             stored.save(tx)?;
         }
     }
-    Ok(())
+    super::recount(tx)
 }

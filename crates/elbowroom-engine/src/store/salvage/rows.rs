@@ -9,7 +9,7 @@ use super::pages::Record;
 use crate::Result;
 
 /// These are made again from the rest, or matter for minutes only.
-const NOT_SALVAGED: [&str; 3] = ["links", "edits", "told"];
+const NOT_SALVAGED: [&str; 4] = ["links", "item_counts", "edits", "told"];
 /// An outdated row of these would hold a claim that was released, or give lines to the wrong author.
 const ONLY_IF_CURRENT: [&str; 2] = ["claims", "tracks"];
 
@@ -63,7 +63,12 @@ impl<'a> Tables<'a> {
             // The place of an `INTEGER PRIMARY KEY` is left empty.
             (Some(id), [first @ Value::Null, ..]) => *first = id.into(),
             (None, [Value::Text(key), Value::Integer(_)]) => _ = self.traces.item_keys.insert(key.clone()),
-            (None, [_, Value::Text(path), Value::Text(state), Value::Integer(id)]) if is_current && state == "lost" => {
+            // The state came last in this index of a store's first format.
+            (
+                None,
+                [Value::Text(state), _, Value::Text(path), Value::Integer(id)]
+                | [_, Value::Text(path), Value::Text(state), Value::Integer(id)],
+            ) if is_current && state == "lost" => {
                 self.traces.lost_changes.push((*id, path.clone()));
             }
             _ => {}
