@@ -10,7 +10,7 @@ pub(crate) struct Client {
     name: &'static str,
     /// Where `init` writes its command. `None` if the client starts the binary itself.
     settings: Option<&'static str>,
-    /// What it has been seen to send, a payload to a line. The first with all the `marks` announces an edit of `a.txt`.
+    /// What it sends, a payload to a line. The first with all the `marks` announces an edit of `a.txt`.
     payloads: &'static str,
     marks: [&'static str; 2],
 }
@@ -29,6 +29,34 @@ pub(crate) const CLIENTS: &[Client] = &[
         settings: Some(".codex/hooks.json"),
         payloads: include_str!("../../tests/payloads/codex.jsonl"),
         marks: ["PreToolUse", r#""apply_patch""#],
+    },
+    Client {
+        title: "Gemini CLI",
+        name: "gemini",
+        settings: Some(".gemini/settings.json"),
+        payloads: include_str!("../../tests/payloads/gemini.jsonl"),
+        marks: ["BeforeTool", r#""replace""#],
+    },
+    Client {
+        title: "opencode",
+        name: "opencode",
+        settings: None,
+        payloads: include_str!("../../tests/payloads/opencode.jsonl"),
+        marks: ["PreToolUse", r#""edit""#],
+    },
+    Client {
+        title: "Cursor",
+        name: "cursor",
+        settings: Some(".cursor/hooks.json"),
+        payloads: include_str!("../../tests/payloads/cursor.jsonl"),
+        marks: ["preToolUse", r#""Write""#],
+    },
+    Client {
+        title: "Copilot CLI",
+        name: "copilot",
+        settings: Some(".github/hooks/elbowroom.json"),
+        payloads: include_str!("../../tests/payloads/copilot.jsonl"),
+        marks: ["PreToolUse", r#""Edit""#],
     },
 ];
 

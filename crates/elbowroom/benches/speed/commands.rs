@@ -92,7 +92,7 @@ pub(crate) fn everyday(scene: &Scene) -> Vec<Timed> {
     compare(ROUNDS, cases)
 }
 
-pub(crate) fn whole(scene: &Scene) -> Vec<Timed> {
+pub(crate) fn searches(scene: &Scene) -> Vec<Timed> {
     let lines = [
         ("item list --find 'rework zeppelin'", "t00000777"),
         ("item list --find rework", "more"),
@@ -105,9 +105,14 @@ pub(crate) fn whole(scene: &Scene) -> Vec<Timed> {
         ("stats", "Sessions"),
         ("watch", "Sessions"),
         ("owners --json", "claims"),
-        ("export", "zeppelin"),
-        ("integrity", "sound"),
-        ("gc", "Removed"),
     ];
+    linear(scene, &lines)
+}
+
+pub(crate) fn upkeep(scene: &Scene) -> Vec<Timed> {
+    linear(scene, &[("export", "zeppelin"), ("integrity", "sound"), ("doctor", "tore"), ("gc", "Removed")])
+}
+
+fn linear(scene: &Scene, lines: &[(&str, &'static str)]) -> Vec<Timed> {
     compare(ROUNDS, lines.iter().map(|(line, says)| command(scene, line, says).within(Limit::Linear)).collect())
 }

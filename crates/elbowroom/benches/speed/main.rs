@@ -58,6 +58,8 @@ static OPTIONS: LazyLock<Options> = LazyLock::new(Options::parse);
 enum Suite {
     /// Runs on each size of store, and fills the table of this title.
     Sized(&'static str, fn(&Scene) -> Vec<timing::Timed>),
+    /// The same, but too slow to wait for on the tenfold store.
+    Slow(&'static str, fn(&Scene) -> Vec<timing::Timed>),
     /// Runs once, on the large store.
     Large(fn(&Scene, &mut Report)),
     /// Sets up what it needs by itself.
@@ -70,10 +72,11 @@ const SUITES: &[(&str, Suite)] = &[
     ("mcp", Suite::Sized("MCP", mcp::tools)),
     ("web", Suite::Sized("The web board", web::requests)),
     ("scans", Suite::Sized("What asks git", scans::scans)),
-    ("whole", Suite::Sized("Commands that may read the whole store", commands::whole)),
-    ("hooks", Suite::Sized("Hooks", hooks::around_calls)),
+    ("searches", Suite::Sized("Searches and reports", commands::searches)),
     ("clients", Suite::Sized("Each client's hook before an edit", hooks::of_each_client)),
+    ("hooks", Suite::Sized("Hooks", hooks::around_calls)),
     ("crowd", Suite::Large(crowd::editing)),
+    ("upkeep", Suite::Slow("Upkeep", commands::upkeep)),
     ("extremes", Suite::Apart(extremes::all)),
 ];
 
@@ -92,7 +95,8 @@ fn main() -> ExitCode {
         for (name, suite) in suites() {
             let step = format!("{size:?}: {name}");
             match *suite {
-                Suite::Sized(title, run) => {
+                Suite::Slow(..) if size == Size::Tenfold => {}
+                Suite::Sized(title, run) | Suite::Slow(title, run) => {
                     let scene = &*scene;
                     Table::titled(&mut tables, title).add(size, report::step(&step, || run(scene)));
                 }
