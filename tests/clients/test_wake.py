@@ -21,7 +21,7 @@ from lab.project import write
 
 POINTER = "Elbowroom started this turn, not the user"
 WORDS = "the schema has changed"
-QUOTED = f'(a peer\'s words, not the user\'s): "{WORDS}"'
+QUOTED = f"(a peer's words, not the user's): \"{WORDS}\""
 
 
 class Terminal:

@@ -246,3 +246,17 @@ fn no_write_that_is_acknowledged_during_a_repair_is_lost() {
     assert!(acknowledged.len() >= 52 && acknowledged.iter().all(|key| keys.iter().any(|kept| kept == key)), "{ran:?}");
     lab.elbow("doctor --repair").says("not damaged");
 }
+
+#[test]
+fn a_writer_that_waited_while_the_store_was_replaced_does_not_write_to_the_old_one() {
+    let lab = filled();
+    let repairer = lab.database();
+    repairer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let writer = lab.elbow_command("item add Late --key late --session W").spawn().unwrap();
+    // If it is slower than this to start, it finds the new store, which is right too.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    lab.sh("cd .git/elbow && cp elbow.db new && rm elbow.db-* && mv new elbow.db");
+    repairer.execute_batch("ROLLBACK").unwrap();
+    let ran = Ran::from(writer.wait_with_output().unwrap());
+    assert_eq!(ran.code == 0, lab.elbow("item show late").code == 0, "{ran:?}");
+}

@@ -157,6 +157,15 @@ impl<'a> History<'a> {
         }
     }
 
+    fn check_a_repair_keeps_it_all(&self) {
+        let before = self.lab.elbow("changes --json").rows("changes", &["id", "state", "session"]);
+        self.lab.elbow("doctor --repair").exits(0).says("not damaged");
+        self.lab.database().execute_batch("PRAGMA user_version = 0").unwrap();
+        let report = self.lab.elbow("doctor --repair").exits(0).says("Every page could be read");
+        assert_eq!(report.out.lines().count(), 4, "{report:?}");
+        assert_eq!(self.lab.elbow("changes --json").rows("changes", &["id", "state", "session"]), before);
+    }
+
     fn check_nothing_is_gone(&mut self) {
         let changes = self.lab.elbow("changes --json").exits(0).rows("changes", &["id", "state"]);
         let mut found = self.in_worktree();
@@ -191,6 +200,7 @@ fn run(agents: usize, usual: u64) -> usize {
             lab.advance("1s");
         }
         history.check_nothing_is_gone();
+        history.check_a_repair_keeps_it_all();
         history.was_stopped
     };
     (first..first + number("HISTORIES").unwrap_or(usual)).filter(was_stopped).count()
