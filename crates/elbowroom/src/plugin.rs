@@ -38,9 +38,7 @@ fn commands_in(file: &Path) -> Vec<String> {
 
 /// The command that `init` writes quotes its binary, and the git directory if it is for one repository only.
 fn runs_our_hook(command: &str, git_dir: Option<&Path>) -> bool {
-    let unescaped = command.replace(r"'\''", "\0");
-    let quoted: Vec<PathBuf> =
-        unescaped.split('\'').skip(1).step_by(2).map(|word| word.replace('\0', "'").into()).collect();
+    let quoted: Vec<PathBuf> = crate::install::unquote(command).into_iter().map(PathBuf::from).collect();
     let Some(binary) = quoted.first().filter(|_| command.contains("' hook claude")) else { return false };
     binary.is_file() && quoted.iter().all(|path| path == binary || Some(path.as_path()) == git_dir)
 }

@@ -19,6 +19,7 @@ use std::path::Path;
 
 pub(crate) use client::Client;
 use elbowroom_engine::{Error, Result};
+pub(crate) use entry::unquote;
 pub(crate) use plan::Plan;
 pub(crate) use report::Report;
 pub(crate) use site::Site;

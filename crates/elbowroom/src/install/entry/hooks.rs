@@ -195,6 +195,6 @@ pub(in crate::install) fn quote(word: &str) -> String {
 }
 
 /// The words of a command that [`quote`] has written.
-pub(in crate::install) fn unquote(command: &str) -> Vec<String> {
+pub(crate) fn unquote(command: &str) -> Vec<String> {
     command.replace(r"'\''", "\0").split('\'').skip(1).step_by(2).map(|word| word.replace('\0', "'")).collect()
 }

@@ -13,7 +13,8 @@ mod server;
 pub(super) use block::Block;
 pub(super) use claude_server::ClaudeServer;
 pub(super) use codex_grant::CodexSandbox;
-pub(super) use hooks::{Event, Form, Hooks, quote, unquote};
+pub(crate) use hooks::unquote;
+pub(super) use hooks::{Event, Form, Hooks, quote};
 pub(super) use plugin::Plugin;
 pub(super) use server::Server;
 

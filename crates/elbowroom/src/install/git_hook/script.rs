@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::Stage;
-use crate::install::entry::unquote;
+use crate::install::entry::{quote, unquote};
 
 const BEGIN: &str = "# elbowroom:begin";
 /// Stands for `BEGIN` in a file that is to go when our lines do.
@@ -23,7 +23,7 @@ pub(super) fn portable_line(stage: Stage) -> String {
 
 /// A pre-push hook is given its refs on standard input, where the rest of the script must still find them.
 fn lines(stage: Stage, binary: &str) -> String {
-    let binary = format!("'{}'", binary.replace('\'', r"'\''"));
+    let binary = quote(binary);
     match stage {
         Stage::PreCommit => format!("test ! -x {binary} || {binary} git-hook pre-commit {STOP_ON_VERDICT}"),
         Stage::PrePush => format!(
