@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::Certainty;
+use super::row::Row;
 use crate::engine::Tx;
 use crate::memo::{Kept, Memo};
 use crate::session::{Session, State};
@@ -43,6 +44,14 @@ impl Author {
 
     pub(crate) fn id(&self) -> Option<&str> {
         self.session.as_ref().map(|session| &*session.id)
+    }
+
+    /// Whether a change is its own, or that of a session it never conflicts with.
+    pub(crate) fn is_one_with(&self, tx: &Tx, change: &Row) -> Result<bool> {
+        match (&self.session, &change.session) {
+            (Some(writer), Some(owner)) => Ok(!writer.viewer(tx)?.is_peer(tx, owner)?),
+            _ => Ok(false),
+        }
     }
 
     pub(crate) fn turn(&self) -> i64 {

@@ -8,9 +8,9 @@ use super::ledger::Ledger;
 use super::news::Aftermath;
 use super::record::{Lineage, Write};
 use super::row::{Remains, Row};
-use super::text::{Content, Hunk, Label, Likeness, Line, Op, Patch, Script, Step, has_letters, matched};
+use super::text::{Content, Hunk, Label, Likeness, Line, Op, Patch, Script, Step, carried, has_letters, matched};
 use super::version::{Version, VersionId, damaged};
-use super::{Certainty, State};
+use super::{Certainty, State, generated};
 use crate::Result;
 
 pub(super) struct Fates<'a> {
@@ -181,10 +181,7 @@ impl Fates<'_> {
             return Ok(State::Committed);
         }
 
-        let is_own = match (&author.session, &row.session) {
-            (Some(writer), Some(owner)) => !writer.viewer(ledger.tx)?.is_peer(ledger.tx, owner)?,
-            _ => false,
-        };
+        let is_own = author.is_one_with(ledger.tx, row)? && !self.may_be_by_hand(ledger, row, casualty, old);
         let is_wiped = content.form().is_none() || head == Some(content);
         let is_expected = author.call.is_some() && !is_wiped;
         // A person typing, or a build running again, replaces guesses all the time.
@@ -199,5 +196,17 @@ impl Fates<'_> {
         } else {
             State::Lost
         })
+    }
+
+    /// Whether lines that are put down to a command could as well have been typed by a person while it ran.
+    fn may_be_by_hand(&self, ledger: &Ledger, row: &Row, casualty: &Casualty, old: &[Line]) -> bool {
+        if row.certainty != Certainty::Likely || self.old_base == 0 || generated::is_listed(ledger.tx, &row.path) {
+            return false;
+        }
+        let groups = carried(old, &self.write.content.lines(), self.hunks);
+        let reformatted: HashSet<usize> =
+            groups.into_iter().filter(|it| it.likeness == Likeness::Reformatted).flat_map(|it| it.old).collect();
+        let is_gone = |at: usize| has_letters(old[at]) && !reformatted.contains(&at);
+        casualty.steps.iter().any(|step| matches!(step.op, Op::Add(_)) && is_gone(step.line))
     }
 }

@@ -22,13 +22,15 @@ const LOCK_FILES: [&str; 12] = [
     "cabal.project.freeze",
 ];
 
+/// Whether its name alone says that a file is generated.
+pub(super) fn is_listed(tx: &Tx, path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.ends_with(".lock") || LOCK_FILES.contains(&name) || tx.config.generated.matches(path)
+}
+
 /// The generated ones among `paths`. It starts git, so it is asked only when there is something to say.
 pub(crate) fn among(tx: &Tx, worktree: &Worktree, paths: &[&str]) -> Result<HashSet<String>> {
-    let is_listed = |path: &&str| {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        name.ends_with(".lock") || LOCK_FILES.contains(&name) || tx.config.generated.matches(path)
-    };
-    let (listed, mut others): (Vec<&str>, Vec<&str>) = paths.iter().copied().partition(is_listed);
+    let (listed, mut others): (Vec<&str>, Vec<&str>) = paths.iter().copied().partition(|path| is_listed(tx, path));
     let mut generated: HashSet<String> = listed.into_iter().map(str::to_owned).collect();
     others.retain(|path| might_be_marked(tx, worktree, path));
     if !others.is_empty() {

@@ -119,6 +119,10 @@ impl Aftermath {
         let mut news = BTreeMap::<(String, Topic), Vec<FileNews>>::new();
         let name = |id: Option<&str>| Who::name_of(tx, id);
         for (row, author) in &self.lost {
+            // A guess at the remover's own work is listed, in case it was a person's, and is news to nobody.
+            if author.is_one_with(tx, row)? {
+                continue;
+            }
             let (lines, owner) = (row.added + row.deleted, name(row.session.as_deref())?);
             let summary = format!("{lines} of {}'s lines", owner.as_deref().unwrap_or("a person"));
             activity::record(tx, author.id(), "lost", Some(&row.path), &summary)?;

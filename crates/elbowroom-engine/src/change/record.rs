@@ -254,7 +254,9 @@ impl<'a> Write<'a> {
                 !remains.patch.added().any(|at| has_letters(before[at])) && !texts.iter().any(|line| has_letters(line))
             };
             let is_back = found.all && (is_telling || (added.len() + removed.len() > 0 && has_no_letters()));
-            if is_back || (self.is_restore() && self.returning.contains(&row)) {
+            // What has only been reformatted was never away.
+            let has_stayed = || row.state != State::Lost && remains.patch.found_in(&base, &before, old).all;
+            if (is_back && !has_stayed()) || (self.is_restore() && self.returning.contains(&row)) {
                 taken.extend(added.iter().copied());
                 lineage.owners.extend(added.into_iter().map(|at| (at, row.id)));
                 lineage.heirs.extend(removed.into_iter().map(|at| (at, row.id)));

@@ -152,7 +152,8 @@ impl Wanted {
         let (lost, mut superseded): (Vec<Row>, Vec<Row>) = rows.into_iter().partition(|row| row.state == State::Lost);
 
         // An agent's sweep must not revive what others gave up on purpose. Naming a file, or being a person, may.
-        let is_mine = |row: &Row| me.is_some_and(|me| [&row.session, &row.actor].contains(&&Some(me.id.clone())));
+        let is_me = |session: &Option<String>| me.is_some_and(|me| session.as_ref() == Some(&me.id));
+        let is_mine = |row: &Row| is_me(&row.session) != is_me(&row.actor);
         let mut chosen: Vec<Row> = lost.iter().filter(|row| is_mine(row)).cloned().collect();
         let is_named = matches!(self, Self::Paths(_));
         if is_named || (chosen.is_empty() && me.is_none_or(|me| !me.hooked)) {

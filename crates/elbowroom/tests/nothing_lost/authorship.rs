@@ -48,6 +48,43 @@ fn a_guess_stops_nobody_even_under_enforce() {
 }
 
 #[test]
+fn a_line_typed_during_an_agents_command_is_listed_once_that_agent_sweeps_it_away() {
+    for sweep in ["git reset --hard", "elbow undo --all", "printf 'one\\ntwo\\nthree\\n' > a"] {
+        let lab = Lab::new();
+        let a = lab.claude("A");
+        a.around(bash("make test"), || drop(lab.sh("echo 'by hand' >> a"))).silent();
+        a.shell(sweep).silent();
+        a.prompt().silent();
+        assert_eq!(lab.changes(), ["lost a A likely"], "{sweep}");
+        lab.elbow("restore --lost").exits(0);
+        assert_eq!(lab.read("a"), format!("{START}by hand\n"));
+    }
+}
+
+#[test]
+fn what_only_a_tool_would_write_is_not_lost_when_its_agent_discards_it() {
+    let lab = Lab::new();
+    lab.write("deps.lock", "1\n");
+    lab.sh("git add deps.lock");
+    with_script(&lab, "sed -i 's/^/  /' a; echo built > out; echo 2 >> deps.lock");
+    let a = lab.claude("A");
+    a.shell("./tool").silent();
+    a.shell("git reset --hard && git clean -f").silent();
+    assert!(lab.changes().is_empty());
+}
+
+#[test]
+fn formatting_committed_lines_does_not_make_them_uncommitted_work() {
+    let lab = Lab::new();
+    with_script(&lab, "sed -i 's/by A/by  A/' a");
+    let (a, b) = lab.pair();
+    a.edit("a").silent();
+    a.shell("git commit -qam mine").silent();
+    lab.sh("./tool");
+    b.shell("git commit -qam formatted").silent();
+}
+
+#[test]
 fn work_reverted_with_no_hook_is_noticed_by_anyones_next_scan() {
     for revert in ["git checkout -q a", "printf 'one\\ntwo\\nthree\\n' > a", "echo other text > a", "rm a"] {
         let lab = Lab::new();
