@@ -14,7 +14,7 @@ use crate::session::Session;
 use crate::store::shared::Access;
 use crate::store::{self, Db, Store};
 use crate::team::Seat;
-use crate::{Caller, Clock, Result, Time, Workspace};
+use crate::{Caller, Clock, Result, Time, Workspace, clock, copy};
 
 /// Something that the engine can be asked. Requests and replies are plain data, so they can cross a wire.
 pub trait Request: Serialize + DeserializeOwned {
@@ -119,7 +119,8 @@ impl Engine {
             }
         };
         let _transaction = store.begin_read()?;
-        work(&self.begin(store.db(), self.now(), Config::load(&store.db())?))
+        let tx = self.begin(store.db(), self.now(), Config::load(&store.db())?);
+        work(&Tx { now: clock::for_reading(&tx)?, ..tx })
     }
 
     /// The time is read once the lock is held, so that the order of writes is the order of their times.
@@ -132,7 +133,13 @@ impl Engine {
             None => {
                 let store = self.created_store()?;
                 let transaction = store.begin_write()?;
-                (self.begin(store.db(), self.now(), Config::load(&store.db())?), Some((store, transaction)))
+                let tx = self.begin(store.db(), self.now(), Config::load(&store.db())?);
+                if clock::follow(&tx)? | copy::notice(&tx)? {
+                    // What these two have set right must stand even if the request is refused.
+                    transaction.commit()?;
+                    return self.write(work);
+                }
+                (tx, Some((store, transaction)))
             }
         };
         let reply = work(&tx);

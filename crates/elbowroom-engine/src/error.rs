@@ -33,6 +33,7 @@ pub enum Code {
     StoreDamaged,
     StoreReadOnly,
     StoreBusy,
+    StoreFull,
     StoreTooNew,
     /// The team's server, or its database, cannot be reached or is too busy.
     Unavailable,
@@ -42,6 +43,13 @@ pub enum Code {
     Version,
     /// Any other trouble with the disk or with git.
     Io,
+}
+
+impl Code {
+    /// Whether the store can be read all the same.
+    pub(crate) fn bars_only_writing(self) -> bool {
+        matches!(self, Self::StoreReadOnly | Self::StoreFull)
+    }
 }
 
 impl Error {

@@ -7,7 +7,7 @@ use crate::claim::{self, Record};
 use crate::engine::Tx;
 use crate::store::{Store, params};
 use crate::time::Ttl;
-use crate::{Caller, Engine, Request, Result, activity};
+use crate::{Caller, Engine, Request, Result, Time, activity, clock};
 
 /// A step is taken once in this many events, and removes several times as many.
 const EVENTS_PER_STEP: i64 = 64;
@@ -40,8 +40,8 @@ impl Request for Collect {
         }
         let collected = engine.write(|tx| {
             tx.db.verify()?;
-            let mut collected = prune(tx, i64::from(i32::MAX))?;
-            collected.versions = retention::prune(tx)?;
+            let mut collected = prune(tx, tx.now, i64::from(i32::MAX))?;
+            collected.versions = retention::prune(tx, tx.now)?;
             crate::item::recount(tx)?;
             for scope in &scopes {
                 collected.purged += retention::purge(tx, scope)?;
@@ -73,12 +73,12 @@ impl Request for Collect {
 }
 
 pub(crate) fn after_event(tx: &Tx, id: i64) -> Result<()> {
-    if id % EVENTS_PER_STEP == 0 { prune(tx, 4 * EVENTS_PER_STEP).map(drop) } else { Ok(()) }
+    if id % EVENTS_PER_STEP == 0 { prune(tx, clock::for_pruning(tx)?, 4 * EVENTS_PER_STEP).map(drop) } else { Ok(()) }
 }
 
 /// Removes about `budget` old events, and old sessions in proportion.
-fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
-    let cutoff = tx.now - tx.config.keep_history;
+fn prune(tx: &Tx, now: Time, budget: i64) -> Result<Collected> {
+    let cutoff = now - tx.config.keep_history;
     let sql = "DELETE FROM events WHERE id < (SELECT min(id) FROM events) + ?1 AND at < ?2";
     let mut collected = Collected { events: tx.db.execute(sql, params![budget, cutoff])?, ..Collected::default() };
     tx.db.execute("DELETE FROM edits WHERE at < ?1", [tx.now - tx.config.soft_window.span()])?;
@@ -88,7 +88,7 @@ fn prune(tx: &Tx, budget: i64) -> Result<Collected> {
     crate::stats::prune(tx, cutoff)?;
 
     // However short the history is kept, a session stays for as long as one of its claims could be live.
-    let silent_since = cutoff.min(tx.now - Ttl::MAX);
+    let silent_since = cutoff.min(now - Ttl::MAX);
     let sql = "SELECT id FROM sessions WHERE quiet_at < ?1 LIMIT ?2";
     for id in tx.db.all(sql, params![silent_since, budget / 32], |row| row.get::<String>(0))? {
         collected.claims += tx.db.execute("DELETE FROM claims WHERE session = ?1", [&id])?;

@@ -11,8 +11,9 @@ use crate::memo::Memo;
 use crate::notice::{self, Notice};
 use crate::session::{Announced, Identity, McpCall, Session, Who};
 use crate::store::{borrowed_text, params};
+use crate::underway::{self, Underway};
 use crate::verdict::{Arrivals, Event, Hook, Tool};
-use crate::{Caller, Code, Engine, Request, Result, Span, Time, activity};
+use crate::{Caller, Engine, Request, Result, Span, Time, activity};
 
 /// How many times running a turn is kept going, so that agents who thank each other come to rest.
 const MAX_CONTINUATIONS: u32 = 3;
@@ -41,7 +42,7 @@ impl Memo for Continued {
 pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
     let yesterday = tx.now - Span::days(1);
     let brief = [Continued::TOPIC, McpCall::TOPIC, Announced::TOPIC, Arrivals::TOPIC].map(|topic| (topic, yesterday));
-    for (topic, before) in brief.into_iter().chain([(Cursor::TOPIC, cutoff)]) {
+    for (topic, before) in brief.into_iter().chain([(Cursor::TOPIC, cutoff), (Underway::TOPIC, cutoff)]) {
         tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![topic, before])?;
     }
     Ok(())
@@ -67,6 +68,8 @@ pub struct TakeNews {
     pub limit: Option<usize>,
     /// Whether the reply may go to a program. What hooks can deliver is then left to them.
     pub may_go_unread: bool,
+    /// Whether [`Delivered`](notice::Delivered) will follow. If this process then dies first, the news waits again.
+    pub confirms: bool,
 }
 
 impl Request for TakeNews {
@@ -84,6 +87,9 @@ impl Request for TakeNews {
             let is_for_hooks = self.may_go_unread && has_hooks(tx, caller, &me)?;
             let mut news = notice::take(tx, &me, if is_for_hooks { 0 } else { self.limit.unwrap_or(usize::MAX) })?;
             news.extend(routine(tx, &me, self.eager)?);
+            if self.confirms {
+                underway::carry(tx, &me, &news)?;
+            }
             Ok(news)
         })
     }
@@ -124,6 +130,9 @@ impl Request for RunMessages {
 pub struct ReadNews {
     /// Puts the caller on record as active, so that others can write to it while it waits.
     pub joins: bool,
+    /// As in [`TakeNews`].
+    #[serde(default)]
+    pub confirms: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -139,11 +148,10 @@ impl Request for ReadNews {
         if self.joins && known.is_none_or(|me| me.is_due_a_beat(engine.now())) {
             engine.write_as(caller, |_, _| Ok(()))?;
         }
-        let news = match (TakeNews { eager: true, limit: None, may_go_unread: false }).apply(engine, caller) {
+        let take = TakeNews { eager: true, limit: None, may_go_unread: false, confirms: self.confirms };
+        let news = match take.apply(engine, caller) {
             // A sandbox can still read what waits, though it will then be told again.
-            Err(error) if error.code == Code::StoreReadOnly => {
-                engine.read(|tx| notice::peek(tx, &caller.identify(tx)?))
-            }
+            Err(error) if error.code.bars_only_writing() => engine.read(|tx| notice::peek(tx, &caller.identify(tx)?)),
             taken => taken,
         };
         Ok(News { news: news? })
@@ -225,7 +233,7 @@ pub(crate) fn for_hook(tx: &Tx, me: &Session, hook: &Hook) -> Result<Vec<Notice>
     if hook.event == Event::Prompt {
         news.extend(routine(tx, &me.identity(), false)?);
     }
-    Ok(news)
+    underway::carry(tx, &me.identity(), &news).map(|()| news)
 }
 
 /// What keeps a turn going that is about to stop: nothing, unless a message or an answer is waiting.
@@ -239,5 +247,6 @@ fn at_stop(tx: &Tx, me: &Session) -> Result<Vec<Notice>> {
         return Continued::remove(tx, "", &me.id).map(|()| Vec::new());
     }
     Continued(count + 1).put(tx, "", &me.id)?;
-    notice::take(tx, &me, usize::MAX)
+    let news = notice::take(tx, &me, usize::MAX)?;
+    underway::carry(tx, &me, &news).map(|()| news)
 }

@@ -11,7 +11,7 @@ use crate::overlap::Overlap;
 use crate::session::{Identity, Who};
 use crate::status::Briefing;
 use crate::store::{Json, Row, params};
-use crate::{Caller, Engine, Request, Result};
+use crate::{Caller, Engine, Request, Result, underway};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "notice", rename_all = "snake_case")]
@@ -131,10 +131,12 @@ fn pending(tx: &Tx, me: &Identity) -> Result<Vec<(Notice, String, i64)>> {
 }
 
 pub(crate) fn peek(tx: &Tx, me: &Identity) -> Result<Vec<Notice>> {
-    Ok(pending(tx, me)?.into_iter().map(|(notice, ..)| notice).collect())
+    let waiting = pending(tx, me)?.into_iter().map(|(notice, ..)| notice);
+    Ok(underway::stranded(tx, me)?.into_iter().chain(waiting).collect())
 }
 
 pub(crate) fn take(tx: &Tx, me: &Identity, limit: usize) -> Result<Vec<Notice>> {
+    underway::recover(tx, me)?;
     let taken = pending(tx, me)?.into_iter().take(limit).map(|(notice, mailbox, id)| {
         tx.db.execute("DELETE FROM notices WHERE session = ?1 AND id = ?2", params![mailbox, id])?;
         if let Notice::Message(message) = &notice {
@@ -145,30 +147,33 @@ pub(crate) fn take(tx: &Tx, me: &Identity, limit: usize) -> Result<Vec<Notice>> 
     taken.collect()
 }
 
-/// Hands back the notices that a reply could not deliver, for the caller's next one.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Postpone {
-    pub notices: Vec<Notice>,
+/// Puts back a notice that was taken and did not reach its reader.
+pub(crate) fn hand_back(tx: &Tx, me: &Identity, notice: &Notice) -> Result<()> {
+    if let Notice::Message(message) = notice {
+        message::mark_delivery(tx, message, me, false)?;
+    }
+    match notice {
+        Notice::Change(change) => crate::change::news::postpone(tx, &me.id, change),
+        Notice::Message(Message { to: Address::Human, .. }) => queue(tx, &Mailbox::Agent(HUMAN).name(), notice),
+        _ => queue(tx, &me.id, notice),
+    }
 }
 
-impl Request for Postpone {
+/// Reports that the news which this process took has been printed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Delivered {
+    /// What the reply could not deliver, and the caller's next one is to.
+    pub except: Vec<Notice>,
+}
+
+impl Request for Delivered {
     type Reply = ();
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<()> {
         engine.write(|tx| {
             let me = caller.identify(tx)?;
-            self.notices.iter().try_for_each(|notice| {
-                if let Notice::Message(message) = notice {
-                    message::mark_delivery(tx, message, &me, false)?;
-                }
-                match notice {
-                    Notice::Change(change) => crate::change::news::postpone(tx, &me.id, change),
-                    Notice::Message(Message { to: Address::Human, .. }) => {
-                        queue(tx, &Mailbox::Agent(HUMAN).name(), notice)
-                    }
-                    _ => queue(tx, &me.id, notice),
-                }
-            })
+            underway::arrive(tx, &me)?;
+            self.except.iter().try_for_each(|notice| hand_back(tx, &me, notice))
         })
     }
 }

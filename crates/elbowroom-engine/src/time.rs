@@ -40,7 +40,8 @@ impl Time {
         Self(millis.clamp(0, Self::LAST))
     }
 
-    pub(crate) fn millis(self) -> i64 {
+    /// Since 1970.
+    pub fn millis(self) -> i64 {
         self.0
     }
 

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::author::{Author, Call, Manner, Suspects};
+use super::disk::Look;
 use super::news::{Aftermath, ChangeNotice};
 use super::record::Write;
 use super::retention;
@@ -29,6 +30,16 @@ pub(crate) struct Scanned {
     pub(crate) reflog_length: u64,
     head: Option<String>,
     branch: Option<String>,
+    /// Where the worktree was. Git does not know, if it has been moved by hand.
+    #[serde(default)]
+    root: Option<String>,
+}
+
+impl Scanned {
+    /// Whether a file is as this scan found it. File times say nothing once the clock has gone back past the scan.
+    pub(crate) fn vouches_for(&self, look: &Look) -> bool {
+        self.complete && look.predates(self.began) && self.began <= SystemTime::now()
+    }
 }
 
 impl Memo for Scanned {
@@ -82,7 +93,8 @@ pub(super) fn conclude_scan(
 ) -> Result<()> {
     let (head, branch) =
         survey.top.as_ref().map(|status| (status.head.clone(), status.branch.clone())).unwrap_or_default();
-    let now = Scanned { began: survey.began, complete, reflog_length: survey.reflog_length, head, branch };
+    let root = worktree.root.to_str().map(str::to_owned);
+    let now = Scanned { began: survey.began, complete, reflog_length: survey.reflog_length, head, branch, root };
     let has_moved = previous.map(|previous| has_moved(worktree, previous, &now)).transpose()?;
     engine.write(|tx| {
         if GlobalExcludes::get(tx, &worktree.key, "")?.is_none() && worktree.git_dir.is_some() {
@@ -103,11 +115,17 @@ pub(super) fn conclude_scan(
                 to: now.branch.clone(),
                 by: mover.as_ref().map(|mover| mover.who()),
             };
-            tell_residents(tx, &worktree.key, mover.as_deref(), notice)?;
+            tell_residents(tx, &worktree.key, mover.as_deref(), HEAD_TOPIC, notice)?;
+        }
+        if latest.is_none() {
+            // It may have been given up for lost while it was being moved.
+            residents(tx, &worktree.key)?.iter().try_for_each(|it| notice::withdraw(tx, &it.id, REMOVAL_TOPIC))?;
         }
         now.put(tx, &worktree.key, "")?;
         for other in all.iter().filter(|scan| scan.key != worktree.key && tx.workspace.has_lost(&scan.key)) {
-            mourn(tx, &other.key, worktree, finishing)?;
+            if !other.memo.root.as_ref().is_some_and(|root| tx.workspace.finds(&other.key, root.as_ref())) {
+                mourn(tx, &other.key, worktree, finishing)?;
+            }
         }
         retention::prune_if_due(tx)
     })
@@ -125,12 +143,12 @@ fn has_moved(worktree: &Worktree, previous: &Scanned, now: &Scanned) -> Result<b
     }
 }
 
-fn tell_residents(tx: &Tx, worktree: &str, actor: Option<&Session>, notice: ChangeNotice) -> Result<()> {
+fn tell_residents(tx: &Tx, worktree: &str, actor: Option<&Session>, topic: &str, notice: ChangeNotice) -> Result<()> {
     let (viewer, notice) =
         (actor.map(|actor| actor.viewer(tx)).transpose()?.unwrap_or_default(), Notice::Change(notice));
     for resident in residents(tx, worktree)? {
         if viewer.is_peer(tx, &resident.id)? {
-            notice::queue_about(tx, &resident.id, Some(HEAD_TOPIC), &notice)?;
+            notice::queue_about(tx, &resident.id, Some(topic), &notice)?;
         }
     }
     Ok(())
@@ -138,6 +156,7 @@ fn tell_residents(tx: &Tx, worktree: &str, actor: Option<&Session>, notice: Chan
 
 /// A session that is only starting withdraws this, since the move came before its time.
 pub(crate) const HEAD_TOPIC: &str = "change:head";
+const REMOVAL_TOPIC: &str = "change:removal";
 
 /// Records that everything uncommitted in a worktree that no longer exists is lost.
 fn mourn(tx: &Tx, key: &str, here: &Worktree, finishing: Option<(&str, &Call)>) -> Result<()> {
@@ -150,6 +169,7 @@ fn mourn(tx: &Tx, key: &str, here: &Worktree, finishing: Option<(&str, &Call)>) 
         track.delete(tx)?;
     }
     aftermath.conclude(tx, here)?;
-    tell_residents(tx, key, remover.as_deref(), ChangeNotice::WorktreeRemoved { worktree: key.to_owned() })?;
+    let notice = ChangeNotice::WorktreeRemoved { worktree: key.to_owned() };
+    tell_residents(tx, key, remover.as_deref(), REMOVAL_TOPIC, notice)?;
     Scanned::remove(tx, key, "")
 }

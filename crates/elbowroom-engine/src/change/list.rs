@@ -13,7 +13,7 @@ use crate::git::Statuses;
 use crate::session::Session;
 use crate::text::quote;
 use crate::workspace::Scope;
-use crate::{Caller, Code, Engine, Error, Request, Result, Worktree};
+use crate::{Caller, Engine, Error, Request, Result, Worktree};
 
 const CONTEXT: usize = 3;
 
@@ -76,7 +76,7 @@ impl Request for ListChanges {
 pub(super) fn refresh(engine: &Engine) -> Result<Unsaved> {
     let worktree = engine.workspace.require_worktree()?;
     match engine.existing_store()?.map(|_| scan::scan(engine, worktree, &Statuses::default(), None)) {
-        Some(Err(error)) if error.code != Code::StoreReadOnly => Err(error),
+        Some(Err(error)) if !error.code.bars_only_writing() => Err(error),
         scanned => Ok(scanned.and_then(Result::ok).unwrap_or_default()),
     }
 }

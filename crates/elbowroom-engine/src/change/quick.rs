@@ -48,7 +48,7 @@ pub(crate) fn before(tx: &Tx, worktree: &Worktree, path: &str, call: Option<&str
         None => {
             if look.exists() && worktree.git_dir.is_some() {
                 // Without a track it was clean or ignored at the last scan, and so is as HEAD has it.
-                let is_as_scanned = |scan: Scanned| scan.complete && look.predates(scan.began);
+                let is_as_scanned = |scan: Scanned| scan.vouches_for(&look);
                 match is_ignored(tx, worktree, &place)? {
                     Some(false) if scanned || Scanned::get(tx, &worktree.key, "")?.is_some_and(is_as_scanned) => {}
                     Some(false) | None if !scanned => return Ok(Outcome::NeedsScan),

@@ -10,7 +10,7 @@ use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::store::readable_time;
 use crate::workspace::Scope;
-use crate::{Result, Span, Time};
+use crate::{Result, Span, Time, clock};
 
 const EVERY: Span = Span::minutes(60);
 
@@ -38,7 +38,7 @@ pub(super) fn prune_if_due(tx: &Tx) -> Result<()> {
         }
         _ => true,
     };
-    if is_due { prune(tx).map(drop) } else { Ok(()) }
+    if is_due { prune(tx, clock::for_pruning(tx)?).map(drop) } else { Ok(()) }
 }
 
 struct Stored {
@@ -48,8 +48,8 @@ struct Stored {
 }
 
 /// Returns how many versions were removed.
-pub(crate) fn prune(tx: &Tx) -> Result<usize> {
-    let cutoff = tx.now - tx.config.keep_versions;
+pub(crate) fn prune(tx: &Tx, now: Time) -> Result<usize> {
+    let cutoff = now - tx.config.keep_versions;
     tx.db.execute("DELETE FROM changes WHERE state <> 'present' AND at < ?1", [cutoff])?;
     tx.db.execute("DELETE FROM memos WHERE topic IN ('read', 'call', 'stash') AND at < ?1", [cutoff])?;
     let stored: HashMap<VersionId, Stored> = tx

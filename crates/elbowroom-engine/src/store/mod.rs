@@ -98,6 +98,8 @@ impl From<rusqlite::Error> for Error {
         let code = match error.sqlite_error_code() {
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => Code::StoreReadOnly,
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Code::StoreBusy,
+            Some(ErrorCode::DiskFull) => Code::StoreFull,
+            _ if error.sqlite_extended_error_code() == Some(rusqlite::ffi::SQLITE_IOERR_SHMSIZE) => Code::StoreFull,
             // The last two are a missing table, and a value of the wrong type.
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
                 Code::StoreDamaged
@@ -127,6 +129,7 @@ pub(crate) fn explain(error: Error, dir: &Path) -> Error {
         Code::StoreBusy => {
             ("is locked", "Try again; if it lasts, look for a stopped process that has it open.".to_owned())
         }
+        Code::StoreFull => ("is on a disk that is full", "Free some space. Nothing stored has been lost.".to_owned()),
         Code::StoreTooNew => {
             ("was written by a newer elbow", "Upgrade elbow. The store has not been touched.".to_owned())
         }

@@ -122,6 +122,7 @@ pub(super) fn disk_error(error: io::Error) -> Error {
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
             Error::new(Code::StoreReadOnly, error.to_string())
         }
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::new(Code::StoreFull, error.to_string()),
         ErrorKind::NotADirectory => Error::new(Code::StoreDamaged, error.to_string()),
         _ => Error::new(Code::Io, format!("The store could not be opened: {error}.")),
     }

@@ -5,7 +5,8 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use crate::{Code, Error, Result};
 
 /// A released migration never changes: add another.
-pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
+pub(super) const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql"), include_str!("migrations/003.sql")];
 
 /// Brings an existing store up to date, or declines it without writing.
 pub(super) fn upgrade(connection: &Connection, migrations: &[&str]) -> Result<()> {
@@ -64,5 +65,32 @@ mod tests {
         upgrade(&connection, &[FIRST, SECOND]).unwrap();
         assert_eq!(connection.query_row("SELECT a + b FROM t", [], |row| row.get(0)), Ok(15));
         assert_eq!(upgrade(&connection, &[FIRST]).unwrap_err().code, Code::StoreTooNew);
+    }
+
+    #[test]
+    fn so_does_an_upgrade_that_is_killed() {
+        const SLOW: &str = "INSERT INTO t (a) WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n) \
+                            SELECT i FROM n LIMIT 50000000";
+        // The process to be killed is this very test, started again.
+        if let Some(file) = std::env::var_os("STORE_TO_UPGRADE") {
+            return upgrade(&Connection::open(file).unwrap(), &[FIRST, SECOND, SLOW]).unwrap();
+        }
+        let dir = tempfile::tempdir().unwrap();
+        let connection = Connection::open(dir.path().join("db")).unwrap();
+        connection.execute_batch("PRAGMA journal_mode = WAL").unwrap();
+        start(&connection, &[FIRST]).unwrap();
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let again = again.arg("an_upgrade_that_is_killed").env("STORE_TO_UPGRADE", dir.path().join("db"));
+        let mut child = again.stdout(std::process::Stdio::null()).spawn().unwrap();
+        while dir.path().join("db-wal").metadata().unwrap().len() < 100_000 {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+
+        assert_eq!(version(&connection, &[FIRST]), Ok(1));
+        upgrade(&connection, &[FIRST, SECOND]).unwrap();
+        assert_eq!(connection.query_row("SELECT sum(a + b) FROM t", [], |row| row.get(0)), Ok(15));
     }
 }

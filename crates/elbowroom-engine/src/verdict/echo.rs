@@ -45,7 +45,7 @@ pub(super) fn is_echo(tx: &Tx, hook: &Hook) -> Result<bool> {
         return Ok(false);
     }
     let (event, recent) = (digest(&format!("{:?} {:?}", hook.call, hook.event)), &mut arrivals.recent);
-    recent.retain(|arrival| tx.now < arrival.at + TOGETHER);
+    recent.retain(|arrival| tx.now < arrival.at + TOGETHER && arrival.at < tx.now + TOGETHER);
     let earlier = recent.iter().position(|arrival| arrival.event == event);
     let mut counts = earlier.map(|position| recent.remove(position).counts).unwrap_or_default();
     let handled = counts.values().copied().max().unwrap_or(0);

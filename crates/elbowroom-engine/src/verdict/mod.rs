@@ -253,7 +253,10 @@ impl Hook {
             true => Session::load(tx, &self.conversation.identity()?.id)?.filter(|session| session.ended_at.is_none()),
             false => Some(self.enter(tx)?),
         };
-        let Some(me) = me else { return Ok(Step::Done(Verdict::default())) };
+        let Some(me) = me else {
+            tx.abandon();
+            return Ok(Step::Done(Verdict::default()));
+        };
         let around = Around { tx, me: &me, mode, call: self.call.as_deref(), key: &self.call_key(), plan, scanned };
         let step = match &self.event {
             Event::BeforeTool(_) => around.before()?,

@@ -128,6 +128,11 @@ impl Workspace {
         }
     }
 
+    /// Whether this repository's worktree with this key is at `root`.
+    pub(crate) fn finds(&self, key: &str, root: &Path) -> bool {
+        self.around(root).is_some_and(|there| there.common_dir == self.common_dir && there.worktree_key() == key)
+    }
+
     pub fn worktree_by_key(&self, key: &str) -> Option<Worktree> {
         let own = self.worktree.clone().filter(|own| own.key == key && own.root.exists());
         own.or_else(|| self.worktrees().into_iter().find(|worktree| worktree.key == key))

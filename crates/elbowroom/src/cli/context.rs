@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use elbowroom_engine::news::TakeNews;
-use elbowroom_engine::notice::{Notice, Postpone};
+use elbowroom_engine::notice::{Delivered, Notice};
 use elbowroom_engine::{Caller, Clock, Code, Engine, Error, Request, Result};
 use serde::Serialize;
 
@@ -87,7 +87,8 @@ impl Context {
     pub(super) fn report_with_news<T: Serialize>(&self, reply: &T, render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
         let may_go_unread = self.json || !std::io::stdout().is_terminal();
         // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
-        let news = self.run(TakeNews { eager: false, limit: self.limit(), may_go_unread }).unwrap_or_default();
+        let take = TakeNews { eager: false, limit: self.limit(), may_go_unread, confirms: true };
+        let news = self.run(take).unwrap_or_default();
         self.deliver(&self.compose(reply, &news, render)?, news)
     }
 
@@ -104,8 +105,9 @@ impl Context {
     /// Prints a text that tells these notices, and hands them back if it cannot be written.
     pub(super) fn deliver(&self, text: &str, notices: Vec<Notice>) -> Result<Exit> {
         let written = std::io::stdout().write_all(text.as_bytes());
-        if written.is_err() && !notices.is_empty() {
-            self.run(Postpone { notices })?;
+        if !notices.is_empty() {
+            // If this fails, they are told again.
+            let _ = self.run(Delivered { except: if written.is_ok() { Vec::new() } else { notices } });
         }
         exit_after(written)
     }
@@ -144,6 +146,6 @@ pub(super) fn report_error(error: Error, json: bool) -> Exit {
         Code::BadInput | Code::UnknownItem | Code::NoIdentity | Code::NoRepository => Exit::BadInput,
         Code::Revision => Exit::Revision,
         Code::StoreDamaged | Code::StoreReadOnly | Code::StoreBusy | Code::StoreTooNew | Code::Io => Exit::StoreTrouble,
-        Code::Unavailable | Code::Denied | Code::Version => Exit::StoreTrouble,
+        Code::StoreFull | Code::Unavailable | Code::Denied | Code::Version => Exit::StoreTrouble,
     }
 }

@@ -17,12 +17,12 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let patience = Patience::new(self.wait);
-        let mut news: News = context.run(ReadNews { joins: self.wait.is_some() })?;
+        let mut news: News = context.run(ReadNews { joins: self.wait.is_some(), confirms: true })?;
         while news.news.is_empty()
             && let Some(pause) = patience.pause()
         {
             std::thread::sleep(pause);
-            news = context.run(ReadNews { joins: true })?;
+            news = context.run(ReadNews { joins: true, confirms: true })?;
         }
         context.deliver(&context.compose(&news, &[], Page::news)?, news.news.clone())?;
         Ok(Exit::contended_if(self.wait.is_some() && news.news.is_empty()))

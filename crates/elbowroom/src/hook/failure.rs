@@ -51,7 +51,9 @@ impl Failure {
         let path = store_dir.join(FILE);
         // Whoever can write the folder could leave a pipe or a link there.
         path.symlink_metadata().ok().filter(|entry| entry.is_file())?;
-        serde_json::from_slice(&fs::read(path).ok()?).ok().filter(|failure: &Self| now < failure.at + REMEMBERED)
+        // The clock may have gone back since.
+        let is_recent = |failure: &Self| now < failure.at + REMEMBERED && failure.at < now + REMEMBERED;
+        serde_json::from_slice(&fs::read(path).ok()?).ok().filter(is_recent)
     }
 
     /// Returns whether the user should be shown it. One that cannot be recorded is shown each time.

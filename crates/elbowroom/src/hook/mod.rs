@@ -13,13 +13,14 @@ mod payload;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::mem::take;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use client::{Client, Reply, Route};
-use elbowroom_engine::notice::Postpone;
+use elbowroom_engine::notice::Delivered;
 use elbowroom_engine::stats::{Context, Speech, Spoke};
 use elbowroom_engine::verdict::Verdict;
 use elbowroom_engine::{Code, Engine, Error, Result, Workspace};
@@ -109,14 +110,15 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
             Some(Reply::Waits(reply)) => (reply, "", &*verdict.notices),
             None => (None, "", waiting),
         };
-    answer(|| {
+    let is_heard = answer(|| {
         if let Some(message) = trouble.as_ref().and_then(report) {
             reply.get_or_insert_default()[TO_USER] = message.into();
         }
         reply
     });
-    if !waiting.is_empty() {
-        first.answer(&caller, Postpone { notices: waiting.to_vec() })?;
+    if is_heard && !verdict.notices.is_empty() {
+        let mut except = waiting.to_vec();
+        engines.iter().try_for_each(|engine| engine.answer(&caller, Delivered { except: take(&mut except) }))?;
     }
     if !text.is_empty() {
         first.answer(&caller, Spoke(Context { hooks: Speech::default().and(text), ..Context::default() }))?;
@@ -131,14 +133,12 @@ fn is_served(workspace: &Workspace) -> bool {
     !(IS_GLOBAL.load(Ordering::Relaxed) && environment::is_home(workspace))
 }
 
-/// Gives the reply, unless one has been given.
-fn answer(reply: impl FnOnce() -> Option<serde_json::Value>) {
+/// Gives the reply, unless one has been given. Returns whether the client has it.
+fn answer(reply: impl FnOnce() -> Option<serde_json::Value>) -> bool {
     let mut answered = ANSWERED.lock().unwrap_or_else(PoisonError::into_inner);
     let silence = || CLIENT.lock().unwrap_or_else(PoisonError::into_inner).and_then(Client::silence);
-    if let Some(reply) = (!std::mem::replace(&mut *answered, true)).then(|| reply().or_else(silence)).flatten() {
-        // A client that has stopped listening has nothing more to be told.
-        let _ = std::io::stdout().write_all(format!("{reply}\n").as_bytes());
-    }
+    let print = |reply| std::io::stdout().write_all(format!("{reply}\n").as_bytes()).is_ok();
+    !std::mem::replace(&mut *answered, true) && reply().or_else(silence).is_none_or(print)
 }
 
 fn fail(error: &Error) -> ! {

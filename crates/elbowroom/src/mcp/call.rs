@@ -160,9 +160,9 @@ impl Call<'_> {
         render: impl FnOnce(&mut Page, &T),
     ) -> Result<CallToolResult> {
         // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
-        let news = self
-            .engine
-            .and_then(|_| self.run(TakeNews { eager: true, limit: self.limit(), may_go_unread: false }).ok());
+        let news = self.engine.and_then(|_| {
+            self.run(TakeNews { eager: true, limit: self.limit(), may_go_unread: false, confirms: false }).ok()
+        });
         let whole = WithNews { reply, news: &news.unwrap_or_default() };
         let text = match self.json {
             true => json_line(&whole)?,

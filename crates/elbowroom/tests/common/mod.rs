@@ -74,6 +74,10 @@ impl Lab {
         self.now.set(self.now.get() + span.parse().unwrap());
     }
 
+    pub fn rewind(&self, span: &str) {
+        self.now.set(self.now.get() - span.parse::<elbowroom_engine::Span>().unwrap());
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.repo.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

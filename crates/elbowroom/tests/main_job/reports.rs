@@ -138,6 +138,9 @@ fn settings_change_defaults_but_revive_nothing() {
 fn writers_prune_old_records_as_they_go() {
     let lab = busy();
     lab.advance("31d");
+    // So long a silence could be the clock's fault, and counts only a day later.
+    lab.run("new", "intent work").exits(0);
+    lab.advance("1d");
     let files: Vec<String> = (0..64).map(|file| format!("f{file}")).collect();
     lab.run("new", &format!("claim --file {}", files.join(" "))).exits(0);
     let dump = lab.dump();

@@ -79,8 +79,10 @@ fn versions_are_kept_for_fourteen_days_and_present_ones_for_good() {
     lab.advance("13d");
     a.prompt();
     assert_eq!(lab.changes(), ["lost gone A certain", "present a A certain"]);
-    lab.advance("2d");
-    a.prompt();
+    for _ in 0..2 {
+        lab.advance("1d");
+        a.prompt();
+    }
     assert_eq!((lab.changes(), versions(&lab, "gone")), (vec!["present a A certain".to_owned()], 0));
     lab.sh("git restore a && elbow restore a && grep -q 'by A' a");
 }
