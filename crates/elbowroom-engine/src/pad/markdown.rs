@@ -56,24 +56,40 @@ pub(super) fn outline(body: &str) -> Vec<Section> {
         depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
     }
 
-    let mut totals = HashMap::<String, usize>::new();
-    sections.iter().for_each(|section| *totals.entry(folded(&section.title)).or_default() += 1);
-    let (mut left, mut next_at_level) = (totals.clone(), [body.len(); 7]);
+    let mut next_at_level = [body.len(); 7];
     for section in sections.iter_mut().rev() {
         section.bytes.end = next_at_level[usize::from(section.level)];
         next_at_level[usize::from(section.level)..].fill(section.bytes.start);
         section.lines = line_of(section.bytes.end - 1) + 1 - section.line;
-        let key = folded(&section.title);
-        let total = totals[&key];
-        let number = left.entry(key).or_default();
-        section.name = if total > 1 { format!("{} ({number})", section.title) } else { section.title.clone() };
-        *number -= 1;
     }
+    give_names(&mut sections);
     sections
+}
+
+/// A number is passed over if it would spell another section's title.
+fn give_names(sections: &mut [Section]) {
+    let (mut totals, mut numbers) = (HashMap::<String, usize>::new(), HashMap::<String, usize>::new());
+    sections.iter().for_each(|section| *totals.entry(folded(&section.title)).or_default() += 1);
+    for Section { title, name, .. } in sections {
+        let key = folded(title);
+        name.clone_from(title);
+        if totals[&key] > 1 {
+            let number = numbers.entry(key).or_default();
+            while totals.contains_key(&folded(name)) {
+                *number += 1;
+                *name = format!("{title} ({number})");
+            }
+        }
+    }
 }
 
 /// How many bytes a YAML header takes. Its closing `---` would otherwise underline a heading.
 fn front_matter(body: &str) -> usize {
+    // Without a key on the next line, `---` is a rule, and a second one must not hide the sections between.
+    let key = body.lines().nth(1).and_then(|line| line.split_once(':'));
+    if !key.is_some_and(|(key, _)| key.starts_with(|c: char| c.is_alphanumeric() || "_\"'".contains(c))) {
+        return 0;
+    }
     match Parser::new_ext(body, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter().next() {
         Some((Event::Start(Tag::MetadataBlock(_)), range)) if range.start == 0 => range.end,
         _ => 0,
@@ -116,7 +132,7 @@ impl Section {
     }
 
     /// The heading stays, unless `text` opens with that heading, or with another of its level or above.
-    pub(super) fn replaced(&self, body: &str, text: &str) -> String {
+    pub(super) fn replaced(&self, body: &str, text: &str) -> Result<String> {
         let text = without_blank_edges(text);
         let opening = outline(text).into_iter().next().filter(|first| first.line == 1);
         if opening.is_some_and(|first| first.level <= self.level || folded(&first.title) == folded(&self.title)) {
@@ -125,16 +141,28 @@ impl Section {
         self.swapped(body, &appended(&body[self.bytes.start..self.heading_end], text))
     }
 
-    pub(super) fn extended(&self, body: &str, text: &str) -> String {
+    pub(super) fn extended(&self, body: &str, text: &str) -> Result<String> {
         self.swapped(body, &appended(self.text(body), text))
     }
 
     /// A blank line follows, or an underlined heading would take in the last paragraph.
-    fn swapped(&self, body: &str, new: &str) -> String {
+    fn swapped(&self, body: &str, new: &str) -> Result<String> {
         let (before, after) = (&body[..self.bytes.start], &body[self.bytes.end..]);
         let is_underlined = !new.trim_start().starts_with('#');
         let above = if is_underlined && !before.is_empty() && !before.ends_with("\n\n") { "\n" } else { "" };
-        [before, above, new, if after.is_empty() { "" } else { "\n" }, after].concat()
+        let edited = [before, above, new, if after.is_empty() { "" } else { "\n" }, after].concat();
+        // What a line means depends on those around it, so only the result can show that the other headings are left.
+        let others = |text: &str| {
+            let starts = outline(text).into_iter().map(|section| section.bytes.start);
+            starts.filter(|start| !(before.len()..text.len() - after.len()).contains(start)).count()
+        };
+        if others(&edited) < others(body) {
+            return Err(Error::bad_input(
+                "With this text, another section would lose its heading. Nothing was written.",
+            )
+            .hint("Replace the whole pad if you mean that."));
+        }
+        Ok(edited)
     }
 }
 

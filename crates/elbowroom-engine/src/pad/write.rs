@@ -110,7 +110,7 @@ impl Request for WritePad {
                 Edit::Append { section: None, .. } => (markdown::appended(&old, &text), Action::Appended, None),
                 Edit::Append { section: Some(typed), .. } => {
                     let section = markdown::find(&old, typed)?;
-                    (section.extended(&old, &text), Action::Appended, Some(section.name))
+                    (section.extended(&old, &text)?, Action::Appended, Some(section.name))
                 }
                 Edit::Replace { .. } => {
                     pad.guard(self.guard.required()?)?;
@@ -119,7 +119,7 @@ impl Request for WritePad {
                 Edit::Section { section: typed, .. } => {
                     pad.guard_section(tx, self.guard.required()?, &old, typed)?;
                     let section = markdown::find(&old, typed)?;
-                    (section.replaced(&old, &text), Action::Edited, Some(section.name))
+                    (section.replaced(&old, &text)?, Action::Edited, Some(section.name))
                 }
                 Edit::Rename { .. } => {
                     pad.guard(self.guard.revision())?;

@@ -26,6 +26,7 @@ fn every_way_of_writing_a_heading_gives_the_same_outline() {
         CLEAN.replace("## C#", "   ##\tC# ##  ").replace("# Plan", "# **Plan**"),
         CLEAN.replace("```", "~~~").trim_end().to_owned(),
         format!("---\ntitle: Front matter\n---\n{CLEAN}"),
+        format!("---\n{CLEAN}\n---\n"),
         format!("{CLEAN}\n> # quoted\n\n    # indented\n\n<!--\n# comment\n-->\n\n#hashtag\n\n- # listed\n"),
     ] {
         let lab = with_pad(&saved);
@@ -53,6 +54,7 @@ fn sections_with_one_title_are_numbered_and_never_guessed() {
     assert_eq!(outline(&lab), ["1 Notes (1)", "1 notes (2)"]);
     lab.run("ada", "pad edit-section Plan Notes x --revision 1").exits(2).says("`Notes (1)`, `notes (2)`");
     assert_eq!(text(&lab, "--section 'Notes (2)'"), "# notes\nb\n");
+    assert_eq!(outline(&with_pad("# A\n# A\n# A (1)\n")), ["1 A (2)", "1 A (3)", "1 A (1)"]);
 }
 
 #[test]
@@ -66,6 +68,15 @@ fn new_text_may_bring_the_heading_and_never_runs_into_its_neighbours() {
     }
     lab.run("ada", "pad append Plan -- ---").exits(0);
     assert_eq!(text(&lab, ""), "Intro\n\n## Z\n\nB\n-\nb\n\n---\n");
+}
+
+#[test]
+fn an_edit_that_would_take_another_sections_heading_is_refused() {
+    for (body, new) in [("---\nnote: never closed\n# B\n# A\n", "---"), ("# A\n[a]: b\n<span>\n===\n", "text")] {
+        let lab = with_pad(body);
+        feed(&lab, "ada", "pad edit-section Plan A - --force", new).exits(2).says("would lose its heading");
+        assert_eq!(text(&lab, ""), body);
+    }
 }
 
 #[test]
