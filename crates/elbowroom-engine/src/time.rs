@@ -113,7 +113,8 @@ impl FromStr for Span {
             let message = format!("{} is not a duration: use 90s, 30m, 2h, 1d or whole minutes.", quote(text));
             return Err(Error::bad_input(message));
         }
-        let millis = digits.parse().unwrap_or(i64::MAX).saturating_mul(unit);
+        // Any longer would reach past every instant just the same.
+        let millis = digits.parse().unwrap_or(i64::MAX).saturating_mul(unit).min(Time::LAST);
         Self::from_millis(millis).ok_or_else(|| Error::bad_input("A duration must be above zero."))
     }
 }
@@ -185,5 +186,18 @@ impl FromStr for Ttl {
 impl fmt::Display for Ttl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Span;
+
+    #[test]
+    fn a_span_reads_back_as_it_is_shown() {
+        for (typed, shown) in [("90s", "90s"), ("120", "2h"), ("999999999999d", "2567655d")] {
+            let span: Span = typed.parse().unwrap();
+            assert_eq!((span.to_string(), shown.parse()), (shown.to_owned(), Ok(span)));
+        }
     }
 }

@@ -1,15 +1,10 @@
 //! Brace expansion, as in the shell.
 
-use crate::{Error, MAX_ALTERNATIVES, MAX_EXPANDED_LENGTH, MAX_LENGTH};
+use crate::{Error, MAX_ALTERNATIVES, MAX_EXPANDED_LENGTH, check_text};
 
 /// Expands `{a,b}` and `{1..3}`. The text as typed comes last, since braces may be part of a real name.
 pub fn expand(text: &str) -> Result<Vec<String>, Error> {
-    if text.is_empty() {
-        return Err(Error::Empty);
-    }
-    if text.len() > MAX_LENGTH {
-        return Err(Error::TooLong);
-    }
+    check_text(text)?;
     let (mut expanded, mut length) = (Vec::new(), 0);
     let mut pending = vec![text.to_owned()];
     while let Some(next) = pending.pop() {

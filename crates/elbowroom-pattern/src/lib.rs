@@ -34,6 +34,8 @@ pub enum Error {
     Empty,
     #[error("it is longer than {MAX_LENGTH} bytes")]
     TooLong,
+    #[error("it holds a NUL character, as no path does")]
+    Nul,
     #[error("its braces expand to more than {MAX_ALTERNATIVES} alternatives or {MAX_EXPANDED_LENGTH} bytes")]
     TooManyAlternatives,
     #[error("a `{0}` is never closed (write `\\{0}` for the character itself)")]
@@ -46,6 +48,16 @@ pub enum Error {
     LoneBackslash,
     #[error("`..` cannot follow a wildcard")]
     ParentSegment,
+}
+
+/// Refuses text that could be neither a pattern nor a path.
+pub fn check_text(text: &str) -> Result<(), Error> {
+    match text.len() {
+        0 => Err(Error::Empty),
+        length if length > MAX_LENGTH => Err(Error::TooLong),
+        _ if text.contains('\0') => Err(Error::Nul),
+        _ => Ok(()),
+    }
 }
 
 /// A set of paths: the union of some globs.

@@ -45,6 +45,7 @@ fn braces_expand_as_in_the_shell_and_keep_their_own_spelling() {
 fn bad_patterns_name_their_fault() {
     for (text, error) in [
         ("", Error::Empty),
+        ("src/a\0b", Error::Nul),
         ("src/[a", Error::Unclosed('[')),
         ("src/{a,b", Error::Unclosed('{')),
         ("[z-a]", Error::EmptyClass("[z-a]".into())),

@@ -186,7 +186,8 @@ impl Logged {
 
     pub(crate) fn import(&self, tx: &Tx, known: &mut BTreeSet<Self>) -> Result<Arrival> {
         let (kind, summary) = (checked_kind(&self.kind)?, text::line("summary", &self.summary)?);
-        if !known.insert(self.clone()) {
+        // Compared as it will be stored, or importing it again would double it.
+        if !known.insert(Self { kind: kind.clone(), summary: summary.to_owned(), ..self.clone() }) {
             return Ok(Arrival::Known);
         }
         tx.db.insert(INSERT, params![self.at, self.session, kind, self.path, summary]).map(|_| Arrival::Added)

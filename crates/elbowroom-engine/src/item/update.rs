@@ -155,7 +155,7 @@ pub(super) fn perform(tx: &Tx, me: &Session, before: Stored, step: &Step, note: 
         outcome = Outcome::Edited;
     }
     note.map(|note| stored.add_note(tx, &me.name, note)).transpose()?;
-    (stored.item.revision, stored.item.updated_at) = (stored.item.revision + 1, tx.now);
+    (stored.item.revision, stored.item.updated_at) = (stored.item.revision.wrapping_add(1), tx.now);
     if graph::relink(tx, Some(&before.item), &stored.item)? {
         stored.save(tx)?;
         graph::refuse_cycle(tx, &stored.item)?;
@@ -232,14 +232,14 @@ impl Step {
             Self::Tick => (ItemStatus::Done, Outcome::Ticked),
             Self::Archive => (ItemStatus::Archived, Outcome::Archived),
             Self::Fail => {
-                item.attempts += 1;
+                item.attempts = item.attempts.saturating_add(1);
                 match item.attempts {
                     MAX_ATTEMPTS.. => (ItemStatus::Parked, Outcome::Parked),
                     _ => (item.status, Outcome::Failed),
                 }
             }
             Self::PutOff => {
-                item.times_put_off += 1;
+                item.times_put_off = item.times_put_off.saturating_add(1);
                 match item.times_put_off {
                     MAX_PUT_OFF.. => (ItemStatus::Parked, Outcome::Parked),
                     _ => (item.status, Outcome::PutOff),

@@ -48,9 +48,7 @@ impl Workspace {
     pub(crate) fn scope(&self, typed: &str) -> Result<Scope> {
         let bad =
             |error: pattern::Error| Error::bad_input(format!("{} is not a valid pattern: {error}.", quote(typed)));
-        if typed.is_empty() || typed.len() > pattern::MAX_LENGTH {
-            return Err(bad(if typed.is_empty() { pattern::Error::Empty } else { pattern::Error::TooLong }));
-        }
+        pattern::check_text(typed).map_err(bad)?;
         let start = if typed.starts_with('/') { Path::new("/") } else { &self.cwd };
         let (head, rest) = literal_head(start, typed, true).map_err(bad)?;
         let (worktree, folder) = self.locate(&head, typed)?;

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 pub(super) struct Input<'a> {
     whole: Option<&'a RawValue>,
-    fields: BTreeMap<String, &'a RawValue>,
+    fields: BTreeMap<Lossy, &'a RawValue>,
     cwd: PathBuf,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Input<'a> {
     }
 
     pub(super) fn optional(&self, field: &str) -> Option<String> {
-        self.fields.get(field).copied().and_then(text)
+        self.fields.get(&Lossy(field.to_owned())).copied().and_then(text)
     }
 
     pub(super) fn text(&self, field: &str) -> Result<String> {
@@ -58,21 +58,30 @@ impl<'a> Input<'a> {
     }
 }
 
-/// JavaScript may write half of a surrogate pair, which is read as U+FFFD.
 fn text(raw: &RawValue) -> Option<String> {
-    struct Lossy;
+    Lossy::deserialize(raw).ok().map(|text| text.0)
+}
 
-    impl Visitor<'_> for Lossy {
-        type Value = String;
+/// JavaScript may write half of a surrogate pair, in a field's name as in its value. It is read as U+FFFD.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Lossy(String);
 
-        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-            f.write_str("a string")
+impl<'de> Deserialize<'de> for Lossy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Bytes;
+
+        impl Visitor<'_> for Bytes {
+            type Value = Lossy;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lossy, E> {
+                Ok(Lossy(String::from_utf8_lossy(bytes).into_owned()))
+            }
         }
 
-        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-            Ok(String::from_utf8_lossy(bytes).into_owned())
-        }
+        deserializer.deserialize_bytes(Bytes)
     }
-
-    raw.deserialize_bytes(Lossy).ok()
 }

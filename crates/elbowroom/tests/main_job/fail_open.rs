@@ -66,8 +66,9 @@ fn an_unknown_event_and_no_repository_are_no_failure() {
 fn half_a_surrogate_pair_does_not_hide_an_edit() {
     let lab = Lab::new();
     let b = lab.codex("B");
-    let payload =
-        b.payload("PreToolUse", Agent::patch_call("*** Add File: new\n+HALF")).to_string().replace("HALF", "\\ud83d");
+    let mut call = Agent::patch_call("*** Add File: new\n+HALF");
+    call["tool_input"]["HALF"] = json!("in the name of a field");
+    let payload = b.payload("PreToolUse", call).to_string().replace("HALF", "\\ud83d");
     assert_eq!(let_through(Ran::with_input(&mut b.hook_command(), payload)), None);
     assert_eq!(lab.claims(), ["file new B"]);
 }

@@ -54,6 +54,8 @@ fn importing_again_doubles_nothing_and_overwrites_nothing() {
     let lab = busy();
     let (export, before) = (lab.elbow("export").out, lab.dump());
     feed(&lab, "bob", "import -", &export).exits(0).says("Imported nothing. Already here: 11 records.");
+    let respelled = export.replace(r#""kind":"note""#, r#""kind":"NOTE""#).replace(r#""summary":""#, r#""summary":" "#);
+    feed(&lab, "bob", "import -", &respelled).exits(0).says("Imported nothing.");
     assert_eq!(lab.dump(), before);
 
     for line in ["item tick first", "pad restore Plan", "pad append Plan more"] {
@@ -91,6 +93,19 @@ fn an_export_that_other_tools_have_handled_reads_the_same() {
         feed(&copy, "bob", "import -", saved).exits(0);
         assert_eq!(copy.elbow("export").out, export);
     }
+}
+
+#[test]
+fn an_item_whose_counts_are_at_their_limit_can_be_worked_on() {
+    let (source, lab) = (Lab::new(), Lab::new());
+    source.run("ada", "item add Worn --key worn").exits(0);
+    let mut item: serde_json::Value = source.elbow("export").out.lines().nth(1).unwrap().parse().unwrap();
+    for count in ["revision", "attempts", "times_put_off"] {
+        item[count] = u32::MAX.into();
+    }
+    feed(&lab, "bob", "import -", item.to_string()).exits(0);
+    lab.run("bob", "item fail worn --note again").exits(0);
+    assert_eq!(lab.elbow("item list --status parked --json").rows("items", &["key"]), ["worn"]);
 }
 
 #[test]
