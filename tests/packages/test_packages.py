@@ -126,6 +126,17 @@ def test_npm_without_the_platforms_package_says_what_to_do(home, npm):
     assert "with its optional dependencies" in home.run(home.path / "node_modules/.bin/elbow", code=127)
 
 
+def test_npm_on_a_mac_runs_the_binary_that_a_node_under_rosetta_chose(home, npm):
+    npm("install", "--prefix", home.path, "elbowroom")
+    [package] = home.path.glob("node_modules/elbowroom-*")
+    package.rename(package.with_name("elbowroom-darwin-x64"))
+    uname = home.prefix / "bin/uname"
+    uname.parent.mkdir()
+    uname.write_text("#!/bin/sh\necho Darwin arm64\n")
+    uname.chmod(0o755)
+    assert home.run(home.path / "node_modules/.bin/elbow", "--version").startswith("elbow ")
+
+
 def test_the_archive_brings_the_manual_and_leaves_the_users_folders_private(home):
     share = home.prefix / "share"
     share.mkdir(mode=0o700)
