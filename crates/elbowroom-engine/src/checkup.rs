@@ -73,7 +73,9 @@ impl Request for GetSightings {
                 hooked.extend(kept.session.split_once('/').map(|(parent, _)| parent.to_owned()));
                 hooked.insert(kept.session);
             }
-            for session in Session::select(tx, "ended_at IS NULL AND seen_at > ?1", [tx.now - LATELY])? {
+            for session in
+                Session::select(tx, "ended_at IS NULL AND seen_at > ?1 AND id NOT LIKE '@%:%:%'", [tx.now - LATELY])?
+            {
                 if is_conversation(&session) && session.state != State::Ended && !hooked.contains(&session.id) {
                     let (fired_at, skipped_by) =
                         places.entry((session.agent.clone(), session.worktree.clone())).or_default();

@@ -150,9 +150,26 @@ impl Config {
         Ok(config)
     }
 
+    /// The settings that a clone's requests take along to its team's server.
+    pub(crate) fn lifetimes(&self) -> Vec<(String, String)> {
+        let changed =
+            self.list().into_iter().filter(|setting| is_lifetime(&setting.key) && setting.value != setting.default);
+        changed.map(|setting| (setting.key, setting.value)).collect()
+    }
+
+    pub(crate) fn with_lifetimes(settings: &[(String, String)]) -> Self {
+        let mut config = Self::default();
+        settings.iter().filter(|(key, _)| is_lifetime(key)).for_each(|(key, value)| drop(config.set(key, value)));
+        config
+    }
+
     fn setting(&self, key: &str) -> Result<Setting> {
         self.list().into_iter().find(|setting| setting.key == key).ok_or_else(|| unknown_key(key))
     }
+}
+
+fn is_lifetime(key: &str) -> bool {
+    key.starts_with("ttl.") || key == "quiet_after"
 }
 
 fn unknown_key(key: &str) -> Error {

@@ -1,7 +1,7 @@
 //! The door through which every request comes, and the transaction that it runs in.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -13,11 +13,11 @@ use crate::config::Config;
 use crate::session::Session;
 use crate::store::shared::Access;
 use crate::store::{self, Db, Store};
-use crate::team::Seat;
-use crate::{Caller, Clock, Result, Time, Workspace, clock, copy};
+use crate::team::{self, Connect, Line, Membership, Network, Origin, Seat, Topic};
+use crate::{Caller, Clock, Error, Result, Time, Workspace, clock, copy};
 
 /// Something that the engine can be asked. Requests and replies are plain data, so they can cross a wire.
-pub trait Request: Serialize + DeserializeOwned {
+pub trait Request: Serialize + DeserializeOwned + 'static {
     type Reply: Serialize + DeserializeOwned;
 
     /// Surfaces call [`Engine::run`] instead.
@@ -32,6 +32,12 @@ pub struct Engine {
     store: OnceCell<Store>,
     /// On a server, this stands in for the store.
     pub(crate) seat: Option<Seat>,
+    /// How to reach the server, should the clone have joined a team.
+    pub(crate) connect: Option<Connect>,
+    pub(crate) network: RefCell<Option<(Membership, Arc<dyn Network>)>>,
+    /// Why the server was last done without.
+    pub(crate) missed: RefCell<Option<Error>>,
+    is_rehearsing: Cell<bool>,
 }
 
 /// One transaction, with one time and one configuration throughout.
@@ -42,6 +48,9 @@ pub(crate) struct Tx<'a> {
     pub(crate) workspace: &'a Workspace,
     /// Thousands of claims share a few sessions, and judging a session may mean probing its process.
     pub(crate) sessions: RefCell<HashMap<String, Option<Rc<Session>>>>,
+    pub(crate) seat: Option<&'a Seat>,
+    /// On a server, what has changed of which clones keep copies.
+    pub(crate) touched: RefCell<BTreeSet<Topic>>,
     abandoned: Cell<bool>,
     durable: Cell<bool>,
 }
@@ -49,12 +58,19 @@ pub(crate) struct Tx<'a> {
 impl Engine {
     /// Touches nothing yet: the store is opened by the first request, and made by the first write.
     pub fn new(workspace: Workspace, clock: Clock) -> Self {
-        Self { workspace, scanning: Arc::default(), clock, store: OnceCell::new(), seat: None }
+        let (scanning, store, seat, connect, network, missed, is_rehearsing) = Default::default();
+        Self { workspace, scanning, clock, store, seat, connect, network, missed, is_rehearsing }
+    }
+
+    #[must_use]
+    pub fn connected_by(self, connect: Connect) -> Self {
+        Self { connect: Some(connect), ..self }
     }
 
     /// An engine whose store is a project in a team's database.
     pub fn seated(workspace: Workspace, seat: Seat) -> Self {
-        Self { seat: Some(seat), ..Self::new(workspace, Arc::new(Time::now)) }
+        let clock = seat.clock.clone().unwrap_or_else(|| Arc::new(Time::now));
+        Self { seat: Some(seat), ..Self::new(workspace, clock) }
     }
 
     pub fn run<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
@@ -65,10 +81,31 @@ impl Engine {
 
     /// The first half of [`Engine::run`], for a caller that must deliver its reply before a deadline.
     pub fn answer<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
-        match &self.seat {
-            Some(seat) => seat.conclude(self, request.apply(self, caller)),
-            None => request.apply(self, caller).map_err(|error| store::explain(error, &self.workspace.store_dir)),
+        if let Some(seat) = &self.seat {
+            return seat.conclude(request.apply(self, caller));
         }
+        let routed = team::route::<R>().and_then(|route| Some((route, Line::of(self)?)));
+        self.explained(match routed {
+            Some((route, line)) => route(&line, caller, request),
+            None => request.apply(self, caller),
+        })
+    }
+
+    pub(crate) fn explained<T>(&self, outcome: Result<T>) -> Result<T> {
+        outcome.map_err(|error| store::explain(error, &self.workspace.store_dir))
+    }
+
+    /// Why a request has been answered without the team's server, if one has since this was last asked.
+    pub fn take_missed(&self) -> Option<Error> {
+        self.missed.take()
+    }
+
+    /// What a request would reply, with nothing kept of what it writes.
+    pub(crate) fn rehearse<R: Request>(&self, caller: &Caller, request: R) -> Result<R::Reply> {
+        self.is_rehearsing.set(true);
+        let reply = request.apply(self, caller);
+        self.is_rehearsing.set(false);
+        reply
     }
 
     /// The second half: housekeeping that now and then waits for the disk.
@@ -89,12 +126,12 @@ impl Engine {
     }
 
     pub fn create_store(&self) -> Result<()> {
-        self.created_store().map(drop).map_err(|error| store::explain(error, &self.workspace.store_dir))
+        self.explained(self.created_store().map(drop))
     }
 
     pub(crate) fn existing_store(&self) -> Result<Option<&Store>> {
-        if let Some(open) = self.store.get() {
-            return Ok(Some(open));
+        if self.store.get().is_some() || self.seat.is_some() {
+            return Ok(self.store.get());
         }
         Ok(Store::open(&self.workspace.store_dir)?.map(|store| self.store.get_or_init(|| store)))
     }
@@ -143,13 +180,14 @@ impl Engine {
             }
         };
         let reply = work(&tx);
-        match (own, &self.seat, reply.is_ok() && !tx.abandoned.get()) {
+        match (own, &self.seat, reply.is_ok() && !tx.abandoned.get() && !self.is_rehearsing.get()) {
             (Some((store, transaction)), _, true) => {
                 transaction.commit()?;
                 if tx.durable.get() {
                     store.sync()?;
                 }
             }
+            (_, Some(seat), true) => team::post(&tx, seat).map(|()| seat.keep_part())?,
             (_, Some(seat), false) => seat.database.take_back_part()?,
             _ => {}
         }
@@ -183,12 +221,16 @@ impl Engine {
 
     /// For what people and agents have written, which must be on disk before it is acknowledged.
     pub(crate) fn write_durably_as<T>(&self, caller: &Caller, work: impl Fn(&Tx, &Session) -> Result<T>) -> Result<T> {
-        self.try_write_as(caller, |tx, me| work(tx, me).inspect(|_| tx.make_durable()))
+        self.try_write_as(caller, |tx, me| {
+            team::refuse_if_joined(tx)?;
+            work(tx, me).inspect(|_| tx.make_durable())
+        })
     }
 
     fn begin<'a>(&'a self, db: Db<'a>, now: Time, config: Config) -> Tx<'a> {
-        let (sessions, abandoned, durable) = Default::default();
-        Tx { db, now, config, workspace: &self.workspace, sessions, abandoned, durable }
+        let (sessions, touched, abandoned, durable) = Default::default();
+        let (workspace, seat) = (&self.workspace, self.seat.as_ref());
+        Tx { db, now, config, workspace, sessions, seat, touched, abandoned, durable }
     }
 
     fn begin_at<'a>(&'a self, seat: &'a Seat, access: Access) -> Result<Tx<'a>> {
@@ -198,6 +240,16 @@ impl Engine {
 }
 
 impl Tx<'_> {
+    /// On a server, whose request this is.
+    pub(crate) fn origin(&self) -> Option<&Origin> {
+        self.seat?.origin()
+    }
+
+    /// Says that something has changed of which a team's clones keep copies.
+    pub(crate) fn touch(&self, topic: fn(String) -> Topic, id: &str) {
+        self.touched.borrow_mut().extend(self.seat.map(|_| topic(id.to_owned())));
+    }
+
     /// Lets the request reply as usual while nothing that it wrote is kept.
     pub(crate) fn abandon(&self) {
         self.abandoned.set(true);

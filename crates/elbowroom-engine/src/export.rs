@@ -10,6 +10,7 @@ use crate::claim::IssuedNumber;
 use crate::engine::Tx;
 use crate::fact::FactRecord;
 use crate::item::{self, ItemRecord};
+use crate::memo::Memo;
 use crate::message::MessageRecord;
 use crate::pad::{PackedPad, PadRecord};
 use crate::{Caller, Engine, Error, Request, Result, activity, text};
@@ -100,12 +101,7 @@ impl Request for Import {
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Merged> {
         let records = parse(&self.text)?;
         // Replaying a long history is slow, so it is done before the lock is taken.
-        let mut pads = Vec::new();
-        for (line, record) in &records {
-            if let Record::Pad(pad) = record {
-                pads.push(pad.packed().map_err(on_line(*line))?);
-            }
-        }
+        let pads = packed_pads(&records)?;
         engine.write_durably_as(caller, |tx, me| {
             let merged = merge(tx, &me.id, &records, &pads)?;
             match merged.items + merged.messages + merged.facts + merged.pads + merged.logs + merged.numbers {
@@ -115,6 +111,28 @@ impl Request for Import {
             Ok(merged)
         })
     }
+}
+
+fn packed_pads(records: &[(usize, Record)]) -> Result<Vec<PackedPad<'_>>> {
+    let packed = records.iter().filter_map(|(line, record)| match record {
+        Record::Pad(pad) => Some(pad.packed().map_err(on_line(*line))),
+        _ => None,
+    });
+    packed.collect()
+}
+
+/// Adds the records that the store lacks. Each comes with its line.
+pub(crate) fn add(tx: &Tx, by: &str, records: &[(usize, Record)]) -> Result<Merged> {
+    merge(tx, by, records, &packed_pads(records)?)
+}
+
+/// Empties a board that has moved to a team's server. Unread messages stay with their sessions.
+pub(crate) fn clear_board(tx: &Tx) -> Result<()> {
+    for rows in ["items", "item_counts", "links", "messages", "revisions", "claims WHERE kind IN ('item', 'repo')"] {
+        tx.db.execute(&format!("DELETE FROM {rows}"), [])?;
+    }
+    tx.db.execute("DELETE FROM notices WHERE instr(session, ?1) > 0", ["\t"])?;
+    crate::pad::Pad::clear(tx).and_then(|()| crate::fact::clear(tx))
 }
 
 fn merge(tx: &Tx, by: &str, records: &[(usize, Record)], pads: &[PackedPad]) -> Result<Merged> {
@@ -151,7 +169,7 @@ fn merge(tx: &Tx, by: &str, records: &[(usize, Record)], pads: &[PackedPad]) -> 
 }
 
 /// Each record with the line that it starts on. Any layout of the JSON will do, and so will a list of records.
-fn parse(text: &str) -> Result<Vec<(usize, Record)>> {
+pub(crate) fn parse(text: &str) -> Result<Vec<(usize, Record)>> {
     let text = text.trim_start_matches('\u{feff}');
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let (mut records, mut line, mut counted) = (Vec::new(), 1, 0);

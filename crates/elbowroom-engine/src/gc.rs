@@ -47,16 +47,7 @@ impl Request for Collect {
                 collected.purged += retention::purge(tx, scope)?;
                 activity::record(tx, caller.viewer(tx)?.id.as_deref(), "purge", Some(&scope.subject), "")?;
             }
-            for record in Record::all(tx)? {
-                let claim = record.judge(tx)?;
-                if !claim.live {
-                    record.delete(tx)?;
-                    collected.claims += 1;
-                }
-                if claim.is_stale() && claim.holder.active_at.is_some() {
-                    claim::tell_loss(tx, &claim, None)?;
-                }
-            }
+            collected.claims += remove_lapsed(tx)?;
             if collected != Collected::default() {
                 let Collected { claims, sessions, events, versions, .. } = collected;
                 let summary = format!("claims: {claims}, sessions: {sessions}, events: {events}, versions: {versions}");
@@ -70,6 +61,22 @@ impl Request for Collect {
         }
         Ok(collected)
     }
+}
+
+/// Returns how many claims there were.
+pub(crate) fn remove_lapsed(tx: &Tx) -> Result<usize> {
+    let mut count = 0;
+    for record in Record::all(tx)? {
+        let claim = record.judge(tx)?;
+        if !claim.live {
+            record.delete(tx)?;
+            count += 1;
+        }
+        if claim.is_stale() && claim.holder.active_at.is_some() {
+            claim::tell_loss(tx, &claim, None)?;
+        }
+    }
+    Ok(count)
 }
 
 pub(crate) fn after_event(tx: &Tx, id: i64) -> Result<()> {
@@ -86,6 +93,7 @@ fn prune(tx: &Tx, now: Time, budget: i64) -> Result<Collected> {
     crate::checkup::prune(tx, cutoff)?;
     crate::news::prune(tx, cutoff)?;
     crate::stats::prune(tx, cutoff)?;
+    crate::team::prune(tx, cutoff)?;
 
     // However short the history is kept, a session stays for as long as one of its claims could be live.
     let silent_since = cutoff.min(now - Ttl::MAX);

@@ -30,7 +30,8 @@ impl Request for TakeInventory {
                 let counted = tx.db.one(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get::<i64>(0));
                 counted.map(|number| number.unwrap_or(0) as usize)
             };
-            let sessions = Session::select(tx, "ended_at IS NULL AND quiet_at > ?1", [tx.now])?;
+            let sessions =
+                Session::select(tx, "ended_at IS NULL AND quiet_at > ?1 AND id NOT LIKE '@%:%:%'", [tx.now])?;
             Ok(Inventory {
                 items: count("items")?,
                 messages: count("messages")?,

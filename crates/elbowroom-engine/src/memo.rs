@@ -49,6 +49,10 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
             .map(drop)
     }
 
+    fn clear(tx: &Tx) -> Result<()> {
+        tx.db.execute("DELETE FROM memos WHERE topic = ?1", [Self::TOPIC]).map(drop)
+    }
+
     fn pass_on(tx: &Tx, from: &str, to: &str) -> Result<()> {
         let sql = "REPLACE INTO memos SELECT topic, key, ?3, at, body FROM memos WHERE topic = ?1 AND session = ?2";
         tx.db.execute(sql, [Self::TOPIC, from, to])?;

@@ -86,7 +86,7 @@ impl Request for TakeNews {
         engine.write(|tx| {
             let is_for_hooks = self.may_go_unread && has_hooks(tx, caller, &me)?;
             let mut news = notice::take(tx, &me, if is_for_hooks { 0 } else { self.limit.unwrap_or(usize::MAX) })?;
-            news.extend(routine(tx, &me, self.eager)?);
+            add_routine(tx, &me, self.eager, &mut news)?;
             if self.confirms {
                 underway::carry(tx, &me, &news)?;
             }
@@ -140,14 +140,19 @@ pub struct News {
     pub news: Vec<Notice>,
 }
 
+impl ReadNews {
+    pub(crate) fn put_on_record(&self, engine: &Engine, caller: &Caller) -> Result<()> {
+        let known = engine.read(|tx| Session::load(tx, &caller.identify(tx)?.id))?;
+        let is_due = self.joins && known.is_none_or(|me| me.is_due_a_beat(engine.now()));
+        if is_due { engine.write_as(caller, |_, _| Ok(())) } else { Ok(()) }
+    }
+}
+
 impl Request for ReadNews {
     type Reply = News;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<News> {
-        let known = engine.read(|tx| Session::load(tx, &caller.identify(tx)?.id))?;
-        if self.joins && known.is_none_or(|me| me.is_due_a_beat(engine.now())) {
-            engine.write_as(caller, |_, _| Ok(()))?;
-        }
+        self.put_on_record(engine, caller)?;
         let take = TakeNews { eager: true, limit: None, may_go_unread: false, confirms: self.confirms };
         let news = match take.apply(engine, caller) {
             // A sandbox can still read what waits, though it will then be told again.
@@ -158,11 +163,23 @@ impl Request for ReadNews {
     }
 }
 
-/// Takes what others have done since the session last looked.
-fn routine(tx: &Tx, me: &Identity, eager: bool) -> Result<Option<Notice>> {
-    let Some((newest, digest)) = since_cursor(tx, me, eager)? else { return Ok(None) };
-    Cursor(newest).put(tx, "", &me.id)?;
-    Ok(digest.map(Notice::Digest))
+/// Adds what others have done since the session last looked, as one digest with any that a team's server has sent.
+fn add_routine(tx: &Tx, me: &Identity, eager: bool, news: &mut Vec<Notice>) -> Result<()> {
+    let mut digests: Vec<Notice> = news.extract_if(.., |notice| matches!(notice, Notice::Digest(_))).collect();
+    if let Some((newest, digest)) = since_cursor(tx, me, eager || !digests.is_empty())? {
+        Cursor(newest).put(tx, "", &me.id)?;
+        digests.extend(digest.map(Notice::Digest));
+    }
+    news.extend(digests.into_iter().reduce(|mut all, next| {
+        if let (Notice::Digest(all), Notice::Digest(next)) = (&mut all, next) {
+            all.ready.extend(next.ready);
+            all.claimed.extend(next.claimed);
+            all.done.extend(next.done);
+            all.is_partial |= next.is_partial;
+        }
+        all
+    }));
+    Ok(())
 }
 
 /// Where to move the cursor to, and what that passes over. `None` if it may as well stay.
@@ -231,7 +248,7 @@ pub(crate) fn for_hook(tx: &Tx, me: &Session, hook: &Hook) -> Result<Vec<Notice>
     }
     let mut news = notice::take(tx, &me.identity(), usize::MAX)?;
     if hook.event == Event::Prompt {
-        news.extend(routine(tx, &me.identity(), false)?);
+        add_routine(tx, &me.identity(), false, &mut news)?;
     }
     underway::carry(tx, &me.identity(), &news).map(|()| news)
 }

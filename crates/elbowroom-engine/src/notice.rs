@@ -11,6 +11,7 @@ use crate::overlap::Overlap;
 use crate::session::{Identity, Who};
 use crate::status::Briefing;
 use crate::store::{Json, Row, params};
+use crate::team::place_of;
 use crate::{Caller, Engine, Request, Result, underway};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -114,13 +115,15 @@ pub(crate) fn mailboxes_with(tx: &Tx, topic: &str) -> Result<Vec<String>> {
     tx.db.all("SELECT session FROM notices WHERE topic = ?1", [topic], |row| row.get(0))
 }
 
-/// What waits for a session, for its agent and for the `run` around it, each with its row's key. The most urgent
+/// What waits for a session, for its agent, its person and the `run` around it, each with its row's key. The most urgent
 /// come first, and the oldest among those.
 fn pending(tx: &Tx, me: &Identity) -> Result<Vec<(Notice, String, i64)>> {
     let shared = me.hears_agent().then(|| Mailbox::Agent(&me.agent).name());
+    let person =
+        place_of(&me.id).filter(|_| me.hears_agent()).map(|(person, _)| Mailbox::Agent(&format!("@{person}")).name());
     let mut found = Vec::new();
     // One statement run twice costs a hook less than a wider one.
-    for mailbox in [Some(&me.id), me.run(), shared.as_ref()].into_iter().flatten() {
+    for mailbox in [Some(&me.id), me.run(), shared.as_ref(), person.as_ref()].into_iter().flatten() {
         let sql = "SELECT body, id FROM notices WHERE session = ?1 ORDER BY id";
         let read = |row: &Row| Ok((row.get::<Json<Notice>>(0)?.0, mailbox.clone(), row.get(1)?));
         found.extend(tx.db.all(sql, [mailbox], read)?);

@@ -25,6 +25,17 @@ struct Place {
     namespace: String,
 }
 
+impl Place {
+    fn afar(digest: u64) -> Self {
+        Self { host: String::new(), boot: format!("afar {digest:x}"), namespace: String::new() }
+    }
+
+    fn disguised(&self) -> Self {
+        let known = self.boot.strip_prefix("afar ").and_then(|digest| u64::from_str_radix(digest, 16).ok());
+        Self::afar(known.unwrap_or_else(|| crate::text::digest(&format!("{self:?}"))))
+    }
+}
+
 static HERE: LazyLock<Place> = LazyLock::new(|| Place {
     host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
     boot: fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned(),
@@ -52,7 +63,26 @@ impl Process {
         (!is_zombie).then(|| Self { pid, started, place: HERE.clone() })
     }
 
+    /// Stands for a process that its own machine has reported dead.
+    pub(crate) fn gone() -> Self {
+        Self { pid: 0, started: None, place: Place::afar(0) }
+    }
+
+    /// The form in which it leaves this machine: no other can probe it, or learn the machine's name.
+    pub(crate) fn afar(&self) -> Self {
+        Self { place: self.place.disguised(), ..self.clone() }
+    }
+
+    /// The way back, for a process of this machine. A server never probes, even those of its own.
+    pub(crate) fn seen_from(&self, is_server: bool) -> Self {
+        let afar = self.afar();
+        if !is_server && afar.place == HERE.disguised() { Self { place: HERE.clone(), ..afar } } else { afar }
+    }
+
     pub(crate) fn is_dead(&self) -> bool {
+        if self.pid == 0 {
+            return true;
+        }
         if self.place.boot != HERE.boot {
             return self.place.host == HERE.host && !self.place.boot.is_empty() && !HERE.boot.is_empty();
         }

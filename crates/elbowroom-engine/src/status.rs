@@ -36,6 +36,9 @@ pub struct Status {
     /// Work lost in the last day and not restored.
     pub lost: Vec<crate::change::Change>,
     pub board: Overview,
+    /// Where the clone has joined one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<crate::team::Standing>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,6 +71,7 @@ impl Request for GetStatus {
                 stale_count,
                 lost: crate::change::recent_losses(tx)?,
                 board: item::overview(tx, self.limit)?,
+                team: None,
             })
         })
     }

@@ -68,3 +68,9 @@ pub(crate) fn mentions(text: &str, word: &str) -> bool {
         _ => text.to_lowercase().contains(word),
     }
 }
+
+/// An id, and then those that it could take where it is another's: `ID-PERSON`, `ID-PERSON-2`, …
+pub(crate) fn ids_instead_of(id: &str, person: &str) -> impl Iterator<Item = String> {
+    let stem = format!("{}-{}", id.chars().take(40).collect::<String>(), person.chars().take(16).collect::<String>());
+    [id.to_owned(), stem.clone()].into_iter().chain((2..).map(move |number| format!("{stem}-{number}")))
+}

@@ -45,6 +45,10 @@ impl Time {
         self.0
     }
 
+    pub(crate) fn shifted(self, millis: i64) -> Self {
+        Self::clamped(self.0.saturating_add(millis))
+    }
+
     /// Whole seconds since `earlier`; zero if that is later.
     pub fn seconds_since(self, earlier: Self) -> u64 {
         (self.0 - earlier.0).max(0).unsigned_abs() / 1000

@@ -69,7 +69,7 @@ pub enum Outcome {
     TooSoon {
         until: Time,
     },
-    /// Its client has no way to be woken.
+    /// Its client has no way to be woken, or is on another machine.
     Unsupported,
     Failed {
         reason: String,
@@ -128,7 +128,8 @@ fn sleeper(tx: &Tx, me: &Session, recipient: &Recipient) -> Result<Option<Rc<Ses
 }
 
 fn can_wake(session: &Session) -> bool {
-    WAKEABLE.contains(&&*session.agent) && session.hooked && !session.is_subagent() && !is_run(&session.id)
+    let is_here = !crate::team::is_afar(&session.id);
+    WAKEABLE.contains(&&*session.agent) && is_here && session.hooked && !session.is_subagent() && !is_run(&session.id)
 }
 
 /// Takes a session's summons. The reply says whether to start a turn.

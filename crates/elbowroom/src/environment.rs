@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use elbowroom_engine::session::{Conversation, Host, Role};
-use elbowroom_engine::{Caller, Clock, Error, Result, Time, Workspace};
+use elbowroom_engine::{Caller, Clock, Engine, Error, Result, Time, Workspace};
 
 const SESSION_VARIABLES: [(&str, &str); 3] = [
     ("claude", "CLAUDE_CODE_SESSION_ID"),
@@ -33,6 +33,11 @@ pub(crate) fn store_override() -> Option<PathBuf> {
 
 pub(crate) fn workspace(dir: &Path) -> Result<Workspace> {
     Workspace::discover(dir, store_override().as_deref())
+}
+
+/// An engine that can reach its team's server, should the clone have joined one.
+pub(crate) fn engine(workspace: Workspace, clock: &Clock) -> Engine {
+    Engine::new(workspace, clock.clone()).connected_by(crate::team::connect)
 }
 
 /// The system's clock, unless `ELBOW_NOW` fixes the time, as tests do.
@@ -64,6 +69,7 @@ pub(crate) fn caller(named: Option<String>, arguments: Vec<String>) -> Caller {
         ancestry: if is_unnamed { ancestry() } else { Vec::new() },
         terminal: leader.filter(|_| !is_unnamed).map(|leader| leader.to_string()),
         host: None,
+        vouched: None,
     }
 }
 

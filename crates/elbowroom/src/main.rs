@@ -9,6 +9,8 @@ mod install;
 mod mcp;
 mod plugin;
 mod render;
+mod server;
+mod team;
 mod wake;
 mod web;
 

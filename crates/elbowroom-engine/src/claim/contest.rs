@@ -21,6 +21,15 @@ pub(crate) fn lease_for_edit(tx: &Tx, me: &Session, viewer: &Viewer, file: &Scop
     contest(tx, me, viewer, record, false, &mut Taken::default())
 }
 
+/// Records a claim that comes from another store. If somebody else has its subject here, its holder is told.
+pub(crate) fn carry_over(tx: &Tx, holder: &Session, record: Record) -> Result<()> {
+    let (claim, mut taken) = (record.judge(tx)?, Taken::default());
+    if claim.live {
+        contest(tx, holder, &holder.viewer(tx)?, record, false, &mut taken)?;
+    }
+    taken.held_by_others.pop().map_or(Ok(()), |rival| super::tell_loss(tx, &claim, Some(rival.holder)))
+}
+
 /// Records `new` unless a live exclusive claim stands in its way.
 pub(super) fn contest(
     tx: &Tx,

@@ -29,7 +29,7 @@ pub(super) fn release(tx: &Tx, record: &Record) -> Result<Claim> {
 /// A command that tidies up after itself must not give up what `run` holds for it.
 pub(crate) fn release_own(tx: &Tx, me: &Session, caller: &Caller) -> Result<Vec<Claim>> {
     let mut records = Record::of_session(tx, &me.id)?;
-    records.retain(|record| !(caller.is_command_of(me) && record.process == me.process));
+    records.retain(|record| !(caller.is_command_of(&me.id) && record.process == me.process));
     records.iter().map(|record| release(tx, record)).collect()
 }
 

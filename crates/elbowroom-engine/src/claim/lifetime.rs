@@ -7,7 +7,8 @@ use crate::process::Process;
 use crate::session::{Session, State};
 use crate::time::Ttl;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Lifetime {
     /// From the last renewal. Silence never cuts it short.
     Fixed {

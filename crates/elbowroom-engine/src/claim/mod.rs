@@ -13,7 +13,7 @@ mod subject;
 mod take;
 
 pub(crate) use census::{Census, Doubtful};
-pub(crate) use contest::lease_for_edit;
+pub(crate) use contest::{carry_over, lease_for_edit};
 pub(crate) use ending::{end_with_session, end_with_turn, release_own, settle_quiet, tell_loss};
 pub use lifetime::Lapse;
 pub(crate) use lifetime::Lifetime;

@@ -24,7 +24,7 @@ impl Memo for Issued {
 }
 
 /// A number that has been handed out, in an export.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct IssuedNumber {
     /// As in `migration:7`.
     resource: String,

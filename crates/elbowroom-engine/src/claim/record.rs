@@ -2,11 +2,12 @@
 
 use elbowroom_pattern::Pattern;
 
-use super::{Claim, Kind, Lifetime, Subject};
+use super::{Claim, Kind, Lapse, Lifetime, Subject};
 use crate::engine::Tx;
 use crate::process::Process;
 use crate::session::{Session, Who};
 use crate::store::{Json, Params, Row, RowResult, Word, borrowed_text, params, readable_time};
+use crate::team::{Topic, place_of, shown_worktree};
 use crate::time::Ttl;
 use crate::{Result, Span, Time};
 
@@ -86,22 +87,33 @@ impl Record {
         })
     }
 
-    /// The claims, live or not, whose rows meet an SQL condition.
+    /// The claims, live or not, whose rows meet an SQL condition, copies among them.
     pub(crate) fn select(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Self>> {
         tx.db.all(&format!("SELECT * FROM claims WHERE {condition}"), params, Self::read)
     }
 
+    fn originals(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Self>> {
+        let mut records = Self::select(tx, condition, params)?;
+        records.retain(|record| !record.is_copy(tx));
+        Ok(records)
+    }
+
+    /// Whether it is kept in another store, and here only to be seen. No rule takes, renews or ends a copy.
+    pub(crate) fn is_copy(&self, tx: &Tx) -> bool {
+        is_copy(tx, self.subject.kind, &self.subject.worktree)
+    }
+
     pub(crate) fn all(tx: &Tx) -> Result<Vec<Self>> {
-        Self::select(tx, "TRUE", [])
+        Self::originals(tx, "TRUE", [])
     }
 
     pub(crate) fn of_session(tx: &Tx, session: &str) -> Result<Vec<Self>> {
-        Self::select(tx, &format!("session = ?1 ORDER BY {BY_HAND_FIRST}"), [session])
+        Self::originals(tx, &format!("session = ?1 ORDER BY {BY_HAND_FIRST}"), [session])
     }
 
     /// Everyone's claims on this very subject.
     pub(crate) fn on(tx: &Tx, subject: &Subject) -> Result<Vec<Self>> {
-        let mut records = Self::select(tx, "anchor = ?1", [&subject.anchor])?;
+        let mut records = Self::originals(tx, "anchor = ?1", [&subject.anchor])?;
         records.retain(|record| record.subject.is_same(subject));
         Ok(records)
     }
@@ -138,6 +150,7 @@ impl Record {
         };
         let Subject { anchor, kind, key, worktree, needle, shown } = &self.subject;
         let process = self.process.as_ref().map(Json);
+        tx.touch(Topic::Session, &self.session);
         tx.db.execute(
             "REPLACE INTO claims VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
             params![
@@ -162,18 +175,23 @@ impl Record {
 
     pub(crate) fn delete(&self, tx: &Tx) -> Result<()> {
         let Subject { anchor, kind, key, worktree, .. } = &self.subject;
+        tx.touch(Topic::Session, &self.session);
         let sql = "DELETE FROM claims WHERE anchor = ?1 AND kind = ?2 AND key = ?3 AND worktree = ?4 AND session = ?5";
         tx.db.execute(sql, params![anchor, Word(kind), key, worktree, self.session]).map(drop)
     }
 
+    /// Why it is over, or `None` while it is live.
+    pub(crate) fn lapse(&self, tx: &Tx) -> Result<Option<Lapse>> {
+        Ok(self.lifetime.lapse(Session::load(tx, &self.session)?.as_deref(), self.process.as_ref(), tx.now))
+    }
+
     pub(crate) fn judge(&self, tx: &Tx) -> Result<Claim> {
-        let session = Session::load(tx, &self.session)?;
-        let lapse = self.lifetime.lapse(session.as_deref(), self.process.as_ref(), tx.now);
+        let (session, lapse) = (Session::load(tx, &self.session)?, self.lapse(tx)?);
         Ok(Claim {
             kind: self.subject.kind,
             subject: self.subject.shown.clone(),
             holder: Who::of(tx, &self.session)?,
-            worktree: self.subject.worktree.clone(),
+            worktree: shown_worktree(&self.subject.worktree).to_owned(),
             reason: self.reason.clone(),
             automatic: self.automatic,
             live: lapse.is_none(),
@@ -183,6 +201,11 @@ impl Record {
             expires_at: self.lifetime.ends_at(session.as_deref()),
         })
     }
+}
+
+/// A server keeps all but the paths of those who have a clone, and a clone only what has a worktree of its own.
+fn is_copy(tx: &Tx, kind: Kind, worktree: &str) -> bool {
+    place_of(worktree).is_some_and(|(_, clone)| tx.seat.is_none() || (kind.is_paths() && clone.is_some()))
 }
 
 /// The two texts between which, exclusively, all paths beneath `folder` sort.

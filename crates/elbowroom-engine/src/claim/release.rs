@@ -37,7 +37,12 @@ impl Request for Release {
         engine.try_write_as(caller, |tx, me| {
             let mut reply = Released::default();
             match subjects.clone() {
-                None if self.steal => self.end(tx, me, Record::all(tx)?, &mut reply)?,
+                None if self.steal => {
+                    // In a team, everyone is everyone in the caller's clone.
+                    let mut all = Record::all(tx)?;
+                    all.retain(|record| tx.origin().is_none_or(|origin| origin.own(&record.session).is_some()));
+                    self.end(tx, me, all, &mut reply)?;
+                }
                 None => reply.released = release_own(tx, me, caller)?,
                 Some(subjects) => {
                     for (subject, _) in subjects {

@@ -22,6 +22,9 @@ pub struct Subjects {
     pub files: Vec<String>,
     pub resources: Vec<String>,
     pub repo: bool,
+    /// Whether the resources are the whole team's, and not this machine's.
+    #[serde(default)]
+    pub team: bool,
 }
 
 /// One subject, in the form in which it is stored and compared.
@@ -70,6 +73,20 @@ impl Subject {
 }
 
 impl Subjects {
+    /// Those of some claims, paths aside.
+    pub(crate) fn of<'a>(claims: impl Iterator<Item = &'a super::Claim>) -> Self {
+        let mut subjects = Self::default();
+        for claim in claims {
+            match claim.kind {
+                Kind::Repo => subjects.repo = true,
+                Kind::Item => subjects.items.push(claim.subject.clone()),
+                Kind::Resource => subjects.resources.push(claim.subject.clone()),
+                Kind::Area | Kind::File => {}
+            }
+        }
+        subjects
+    }
+
     pub fn is_empty(&self) -> bool {
         self.count() == 0
     }

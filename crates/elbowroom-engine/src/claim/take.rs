@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::contest::contest;
 use super::{Claim, Kind, Lifetime, Numbering, Record, Subject, Subjects};
 use crate::engine::Tx;
-use crate::item::{self, Assignment, Idle, Next, Obstacle, Refusal, Stored};
+use crate::item::{self, Assignment, Idle, Item, Next, Obstacle, Refusal, Stored};
 use crate::overlap::{self, Assessment};
 use crate::process::Process;
 use crate::session::{Session, Viewer};
@@ -83,10 +83,18 @@ impl Request for Take {
     type Reply = Taken;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Taken> {
-        let subjects = self.resolve(engine)?;
+        self.take_with(engine, caller, Vec::new())
+    }
+}
+
+impl Take {
+    /// Claims the subjects, and the areas of items that a team's server has just `assigned` to the caller.
+    pub(crate) fn take_with(mut self, engine: &Engine, caller: &Caller, assigned: Vec<Assignment>) -> Result<Taken> {
+        self.only_if_clear &= assigned.is_empty();
+        let subjects =
+            if self.subjects.is_empty() && !assigned.is_empty() { Vec::new() } else { self.resolve(engine)? };
         let reason = self.reason.as_deref().map(|reason| text::line("reason", reason)).transpose()?;
-        let no_process = |pid| Error::bad_input(format!("No running process has the pid {pid}."));
-        let process = self.pid.map(|pid| Process::find(pid).ok_or_else(|| no_process(pid))).transpose()?;
+        let process = self.process(engine)?;
 
         let mut taken = engine.try_write_as(caller, |tx, me| {
             let record = |subject: Subject| Record {
@@ -98,14 +106,22 @@ impl Request for Take {
                 claimed_at: Some(tx.now),
                 process: process.clone(),
             };
-            self.take(tx, me, me.viewer(tx)?.inside_run_of(tx, caller)?, subjects.clone(), record)
+            self.take(tx, me, me.viewer(tx)?.inside_run_of(tx, caller)?, subjects.clone(), &assigned, record)
         })?;
-        taken.items.iter_mut().for_each(|assignment| item::look_around(engine, assignment));
+        if engine.workspace.afar.is_none() {
+            taken.items.iter_mut().for_each(|assignment| item::look_around(engine, assignment));
+        }
         Ok(taken)
     }
-}
 
-impl Take {
+    pub(crate) fn process(&self, engine: &Engine) -> Result<Option<Process>> {
+        if let Some(afar) = &engine.workspace.afar {
+            return Ok(afar.process.as_ref().map(Process::afar));
+        }
+        let no_process = |pid| Error::bad_input(format!("No running process has the pid {pid}."));
+        self.pid.map(|pid| Process::find(pid).ok_or_else(|| no_process(pid))).transpose()
+    }
+
     fn resolve(&self, engine: &Engine) -> Result<Vec<(Subject, Option<Scope>)>> {
         let typed = self.subjects.sorted(engine)?;
         let subjects =
@@ -129,9 +145,13 @@ impl Take {
         me: &Session,
         viewer: Viewer,
         mut subjects: Vec<(Subject, Option<Scope>)>,
+        assigned: &[Assignment],
         record: impl Fn(Subject) -> Record,
     ) -> Result<Taken> {
-        let (mut taken, mut scopes) = (Taken::default(), Vec::new());
+        let (mut taken, mut scopes) = (Taken { items: assigned.to_vec(), ..Taken::default() }, Vec::new());
+        for item in assigned.iter().map(|assignment| &assignment.details.entry.item) {
+            scopes.extend(take_areas(tx, me, &viewer, item, &record(item.subject(tx)), &mut taken)?);
+        }
         if let Some(next) = &self.next {
             let (picked, has_written) = item::pick(tx, me, &viewer, next)?;
             let Some(stored) = picked else {
@@ -185,11 +205,25 @@ impl Take {
             taken.refusal.get_or_insert(refusal);
             return Ok(Vec::new());
         }
-        let (assignment, areas) = item::assign(tx, me, viewer, stored, &claim, &taken.taken_over)?;
+        let assignment = item::assign(tx, me, viewer, stored, &taken.taken_over)?;
+        let scopes = take_areas(tx, me, viewer, &assignment.details.entry.item, &claim, taken);
         taken.items.push(assignment);
-        // Stealing an item takes nobody's area but those that came with it.
-        areas.into_iter().map(|(area, scope)| contest(tx, me, viewer, area, false, taken).map(|()| scope)).collect()
+        scopes
     }
+}
+
+/// Claims the areas that come with the `claim` on an item, and returns their scopes. A clone claims its own.
+fn take_areas(
+    tx: &Tx,
+    me: &Session,
+    viewer: &Viewer,
+    item: &Item,
+    claim: &Record,
+    taken: &mut Taken,
+) -> Result<Vec<Scope>> {
+    let areas = item::areas(tx, item, claim)?.into_iter().filter(|(area, _)| !area.is_copy(tx));
+    // Stealing an item takes nobody's area but those that came with it.
+    areas.map(|(area, scope)| contest(tx, me, viewer, area, false, taken).map(|()| scope)).collect()
 }
 
 /// Starts the fixed lifetimes of the caller's claims anew. One that has been released or taken over stays so.

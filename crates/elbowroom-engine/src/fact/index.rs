@@ -17,7 +17,7 @@ use crate::workspace::Scope;
 
 /// The facts in force whose patterns share an anchor, under which they are kept.
 #[derive(Default, Serialize, Deserialize)]
-struct Anchored(Vec<Pointer>);
+pub(super) struct Anchored(Vec<Pointer>);
 
 /// A fact's id, and its pattern's needle and encoded form.
 #[derive(Serialize, Deserialize)]

@@ -3,6 +3,8 @@
 mod index;
 mod requests;
 
+use std::collections::HashSet;
+
 use elbowroom_pattern::Pattern;
 pub(crate) use index::{about, reindex};
 pub use requests::{AddFact, FactFields, FactOutcome, FactStep, Facts, ListFacts, Noted, UpdateFact};
@@ -11,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Tx;
 use crate::export::{Arrival, check_id};
 use crate::memo::{Memo, Named};
+use crate::team::Topic;
 use crate::text::quote;
 use crate::{Error, Result, Time};
 
@@ -76,6 +79,37 @@ impl FactRecord {
         if let Some(found) = Self::find(tx, id)? {
             return Ok(Arrival::beside(found == *self));
         }
+        self.check(tx).and_then(|()| self.save(tx, None)).map(|()| Arrival::Added)
+    }
+
+    /// The sentences in force, each with its path.
+    pub(crate) fn sentences(tx: &Tx) -> Result<HashSet<(String, Option<String>)>> {
+        let facts = Self::by_id(tx)?.into_iter().map(|stored| stored.now.fact);
+        Ok(facts.filter(|fact| fact.forgotten.is_none()).map(|fact| (fact.text, fact.path)).collect())
+    }
+
+    /// For a joining clone's fact: whether it has replaced the stored one, or `None` if the store lacks it.
+    pub(crate) fn reconcile(&self, tx: &Tx, sentences: &HashSet<(String, Option<String>)>) -> Result<Option<bool>> {
+        let own = &self.now.fact;
+        let Some(mut found) = Self::find(tx, &own.id)? else {
+            return Ok(sentences.contains(&(own.text.clone(), own.path.clone())).then_some(false));
+        };
+        if own.updated_at <= found.now.fact.updated_at {
+            return Ok(Some(false));
+        }
+        let before = std::mem::replace(&mut found.now, self.now.clone());
+        found.earlier.push(before.clone());
+        self.check(tx).and_then(|()| found.save(tx, Some(&before))).map(|()| Some(true))
+    }
+
+    /// In a joined clone, whose hooks need the team's facts as they stand.
+    pub(crate) fn keep_copy(tx: &Tx, now: Wording) -> Result<()> {
+        let before = Self::find(tx, &now.fact.id)?.map(|known| known.now);
+        Self { now, earlier: Vec::new() }.save(tx, before.as_ref())
+    }
+
+    fn check(&self, tx: &Tx) -> Result<()> {
+        let id = &self.now.fact.id;
         for wording in self.earlier.iter().chain([&self.now]) {
             let Fact { text, tags, path, .. } = wording.fact.clone();
             FactFields { text: Some(text), tags: Some(tags), ..FactFields::default() }
@@ -84,7 +118,7 @@ impl FactRecord {
                 return Err(Error::bad_input(format!("Fact {id} has a wrong id or pattern.")));
             }
         }
-        self.save(tx, None).map(|()| Arrival::Added)
+        Ok(())
     }
 
     fn load(tx: &Tx, id: &str) -> Result<Self> {
@@ -95,6 +129,7 @@ impl FactRecord {
 
     fn save(&self, tx: &Tx, before: Option<&Wording>) -> Result<()> {
         index::update(tx, before, &self.now)?;
+        tx.touch(Topic::Fact, &self.now.fact.id);
         self.keep(tx, &self.now.fact.id)
     }
 }
@@ -115,4 +150,8 @@ impl Fact {
 pub(crate) fn pinned(tx: &Tx) -> Result<Vec<Fact>> {
     let facts = FactRecord::ranked(tx, r#""pinned":true"#)?.into_iter().map(|stored| stored.now.fact);
     Ok(facts.filter(|fact| fact.pinned && fact.forgotten.is_none()).collect())
+}
+
+pub(crate) fn clear(tx: &Tx) -> Result<()> {
+    FactRecord::clear(tx).and_then(|()| index::Anchored::clear(tx))
 }

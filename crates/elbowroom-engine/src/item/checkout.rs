@@ -39,7 +39,10 @@ fn left_uncommitted(engine: &Engine, former: &Predecessor) -> Result<Vec<String>
 }
 
 /// HEAD's commit. Git is started only when the branch is not a plain file.
-pub(super) fn head(workspace: &Workspace) -> Option<String> {
+pub(crate) fn head(workspace: &Workspace) -> Option<String> {
+    if let Some(afar) = &workspace.afar {
+        return afar.head.clone().filter(|id| is_commit_id(id) && id.len() <= 64);
+    }
     let (worktree, common) = workspace.worktree.as_ref().zip(workspace.common_dir.as_ref())?;
     let read = |path: std::path::PathBuf| Some(std::fs::read_to_string(path).ok()?.trim().to_owned());
     let head = read(worktree.git_dir.as_ref()?.join("HEAD"))?;

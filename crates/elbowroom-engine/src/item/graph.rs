@@ -80,6 +80,16 @@ pub(super) fn waits_on(tx: &Tx, item: &Item) -> Result<Vec<String>> {
 }
 
 impl Stored {
+    /// Saves an item that was `before`, with its links and its lane.
+    pub(super) fn save_links(&mut self, tx: &Tx, before: &Item) -> Result<()> {
+        if relink(tx, Some(before), &self.item)? {
+            self.save(tx)?;
+            refuse_cycle(tx, &self.item)?;
+        }
+        self.find_lane(tx)?;
+        self.save(tx)
+    }
+
     /// Works out the item's lane. Returns whether that has changed, and so needs saving.
     pub(super) fn find_lane(&mut self, tx: &Tx) -> Result<bool> {
         let is_blocked = !waits_on(tx, &self.item)?.is_empty() && self.item.status == ItemStatus::Open;

@@ -13,6 +13,7 @@ mod key;
 mod list;
 mod next;
 mod portable;
+mod reconcile;
 mod record;
 pub(crate) mod salvage;
 mod show;
@@ -21,7 +22,7 @@ mod update;
 
 pub use add::AddItem;
 pub use aftermath::Overruled;
-pub(crate) use checkout::look_around;
+pub(crate) use checkout::{head, look_around};
 pub use columns::Columns;
 pub(crate) use columns::columns;
 pub use conclude::Conclude;
@@ -40,7 +41,7 @@ use serde::{Deserialize, Serialize};
 pub use show::{Details, ShowItem};
 use strum::{AsRefStr, EnumString};
 pub use taking::{Assignment, Lacking, Obstacle, Predecessor, Refusal};
-pub(crate) use taking::{admit, assign, end_areas, refuse_held};
+pub(crate) use taking::{admit, areas, assign, end_areas, follow_areas, refuse_held};
 pub use update::{ItemNotice, MAX_ATTEMPTS, Outcome, Step, UpdateItem, Updated};
 
 use crate::claim::Claim;

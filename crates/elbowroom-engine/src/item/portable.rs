@@ -15,8 +15,8 @@ use crate::{Error, Result};
 pub struct ItemRecord {
     #[serde(flatten)]
     pub(crate) item: Item,
-    body: String,
-    notes: Vec<Note>,
+    pub(super) body: String,
+    pub(super) notes: Vec<Note>,
 }
 
 impl ItemRecord {
@@ -24,7 +24,7 @@ impl ItemRecord {
         Stored::select(tx, "TRUE ORDER BY id", [])?.into_iter().map(|stored| Self::of(tx, stored)).collect()
     }
 
-    fn of(tx: &Tx, stored: Stored) -> Result<Self> {
+    pub(super) fn of(tx: &Tx, stored: Stored) -> Result<Self> {
         let (body, notes) = stored.body_and_notes(tx)?;
         Ok(Self { item: stored.item, body, notes })
     }
@@ -36,6 +36,11 @@ impl ItemRecord {
         if let Some(found) = Stored::find(tx, key)? {
             return Ok(Arrival::beside(Self::of(tx, found)? == *self));
         }
+        self.check()?;
+        Stored::insert(tx, self.item.clone(), &self.body, &self.notes).map(|_| Arrival::Added)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
         let item = &self.item;
         text::within("title", &item.title, MAX_TITLE)?;
         Fields { body: Some(self.body.clone()), ..Fields::default() }.checked_body()?;
@@ -46,7 +51,7 @@ impl ItemRecord {
         if let Some(commit) = item.commit.as_ref().filter(|commit| !commit.bytes().all(|b| b.is_ascii_hexdigit())) {
             return Err(Error::bad_input(format!("{} is not a commit's hash.", quote(commit))));
         }
-        Stored::insert(tx, item.clone(), &self.body, &self.notes).map(|_| Arrival::Added)
+        Ok(())
     }
 }
 

@@ -169,6 +169,10 @@ impl Stored {
     pub(super) fn add_note(&self, tx: &Tx, by: &str, text: &str) -> Result<()> {
         let (_, mut notes) = self.body_and_notes(tx)?;
         notes.push(Note { by: by.to_owned(), at: tx.now, text: text.to_owned() });
+        self.set_notes(tx, &notes)
+    }
+
+    pub(super) fn set_notes(&self, tx: &Tx, notes: &[Note]) -> Result<()> {
         tx.db.execute("UPDATE items SET notes = ?2 WHERE id = ?1", params![self.id, Json(notes)]).map(drop)
     }
 

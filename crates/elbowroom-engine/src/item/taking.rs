@@ -135,15 +135,14 @@ impl Record {
     }
 }
 
-/// Completes a claim that has just been recorded. Returns the areas to claim with it too.
+/// Completes a claim that has just been recorded.
 pub(crate) fn assign(
     tx: &Tx,
     me: &Session,
     viewer: &Viewer,
     mut stored: Stored,
-    claim: &Record,
     displaced: &[Claim],
-) -> Result<(Assignment, Vec<(Record, Scope)>)> {
+) -> Result<Assignment> {
     let key = stored.item.key.clone();
     let last = stored.item.last_holder.take();
     let since = last.as_ref().filter(|last| last.session == me.id).map_or(tx.now, |own| own.since);
@@ -162,18 +161,35 @@ pub(crate) fn assign(
         }
         predecessor = Some(Predecessor { who: Who::of(tx, &id)?, worktree, since, uncommitted: Vec::new(), messages });
     }
+    Ok(Assignment { details: stored.details(tx, Some(&me.identity()))?, predecessor, lacking: Vec::new() })
+}
 
+/// The areas that come with a claim on an item.
+pub(crate) fn areas(tx: &Tx, item: &Item, claim: &Record) -> Result<Vec<(Record, Scope)>> {
     let mut areas = Vec::new();
-    for scope in scopes(tx, &stored.item) {
+    for scope in scopes(tx, item) {
         let subject = Subject::paths(Kind::Area, &scope);
         // An area that the caller has claimed by hand must not end with the item.
-        let by_hand = Record::on(tx, &subject)?.into_iter().find(|own| own.session == me.id && !own.came_with_item());
+        let by_hand =
+            Record::on(tx, &subject)?.into_iter().find(|own| own.session == claim.session && !own.came_with_item());
         if by_hand.map(|own| own.judge(tx)).transpose()?.is_none_or(|own| !own.live) {
-            areas.push((Record { subject, reason: area_reason(&key), ..claim.clone() }, scope));
+            areas.push((Record { subject, reason: area_reason(&item.key), ..claim.clone() }, scope));
         }
     }
-    let details = stored.details(tx, Some(&me.identity()))?;
-    Ok((Assignment { details, predecessor, lacking: Vec::new() }, areas))
+    Ok(areas)
+}
+
+/// In a joined clone: ends a session's areas whose items are no longer among those `held`, unless the server, where
+/// [`end_areas`] has worked on its `copies`, has passed one to another item.
+pub(crate) fn follow_areas(tx: &Tx, session: &str, held: &[&str], copies: &[Record]) -> Result<()> {
+    let has_item = |area: &&Record| held.iter().any(|key| area.reason == area_reason(key));
+    for area in Record::of_session(tx, session)?.iter().filter(|area| area.came_with_item() && !has_item(area)) {
+        match copies.iter().filter(has_item).find(|copy| copy.subject.key == area.subject.key) {
+            Some(copy) => Record { reason: copy.reason.clone(), lifetime: copy.lifetime, ..area.clone() }.save(tx)?,
+            None => area.delete(tx)?,
+        }
+    }
+    Ok(())
 }
 
 /// Ends the areas that came with a claim that has ended, unless another of the holder's items has them too.

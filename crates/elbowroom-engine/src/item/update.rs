@@ -156,12 +156,7 @@ pub(super) fn perform(tx: &Tx, me: &Session, before: Stored, step: &Step, note: 
     }
     note.map(|note| stored.add_note(tx, &me.name, note)).transpose()?;
     (stored.item.revision, stored.item.updated_at) = (stored.item.revision.wrapping_add(1), tx.now);
-    if graph::relink(tx, Some(&before.item), &stored.item)? {
-        stored.save(tx)?;
-        graph::refuse_cycle(tx, &stored.item)?;
-    }
-    stored.find_lane(tx)?;
-    stored.save(tx)?;
+    stored.save_links(tx, &before.item)?;
 
     let is_answer = matches!(outcome, Outcome::Assumed | Outcome::Answered);
     let said = if is_answer { stored.item.answer.as_deref() } else { note };

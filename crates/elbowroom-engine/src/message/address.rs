@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Address;
 use crate::engine::Tx;
-use crate::item::{HUMAN, Stored};
+use crate::item::{HUMAN, Stored, is_key};
 use crate::notice::Mailbox;
 use crate::session::{AGENTS, Session, State, Who};
+use crate::team::place_of;
 use crate::text::{self, quote};
 use crate::{Error, Result, Span, overlap};
 
@@ -46,6 +47,16 @@ pub(super) fn resolve(tx: &Tx, me: &Session, typed: &str) -> Result<(Address, Ve
     }
     if word == "all" {
         return Ok((Address::All, ids(others(tx, me)?)));
+    }
+    if let Some((seat, person)) = tx.seat.zip(word.strip_prefix('@')).filter(|(_, person)| is_key(person)) {
+        let people = seat.people()?;
+        if !people.iter().any(|known| known == person) {
+            return Err(Error::bad_input(format!("Nobody in this project is {}. Nothing was sent.", quote(typed)))
+                .hint(format!("Its people are @{}.", text::cut(&people.join(", @"), 400))));
+        }
+        let mut own = others(tx, me)?;
+        own.retain(|other| other.state == State::Active && place_of(&other.id).is_some_and(|(of, _)| of == person));
+        return Ok((Address::Agent(word.clone()), or_wait_in(ids(own), Mailbox::Agent(&word))));
     }
     if let Some(session) = Session::find(tx, typed)? {
         if session.id == me.id {

@@ -112,7 +112,9 @@ impl Request for ListMessages {
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Messages> {
         engine.read(|tx| {
             let (me, mut reply) = (caller.identify(tx)?.id, Messages::default());
-            tx.db.each("SELECT message, deliveries FROM messages ORDER BY id DESC", [], |row| {
+            let sql = "SELECT message, deliveries FROM messages \
+                       WHERE instr(message, ?1) > 0 OR instr(deliveries, ?1) > 0 ORDER BY id DESC";
+            tx.db.each(sql, [Json(&me)], |row| {
                 let (message, delivered) = (row.get::<Json<Message>>(0)?.0, row.get::<Json<Vec<Delivery>>>(1)?.0);
                 if message.session != me && delivered.iter().all(|delivery| delivery.session != me) {
                     return Ok(());

@@ -1,6 +1,6 @@
 //! Messages in an export.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,7 @@ use crate::engine::Tx;
 use crate::export::Arrival;
 use crate::notice::{self, Mailbox, Notice};
 use crate::store::{Json, borrowed_text, params};
+use crate::team::local_part;
 use crate::{Result, text};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -51,7 +52,16 @@ impl MessageRecord {
 
     fn mark(&self) -> String {
         let Message { session, to, text, sent_at, .. } = &self.message;
-        serde_json::json!([session, to, text, sent_at]).to_string()
+        serde_json::json!([local_part(session), to, text, sent_at]).to_string()
+    }
+
+    /// `keys` has the new key for each old one in lower case.
+    pub(crate) fn rekey(&mut self, keys: &HashMap<String, String>) {
+        for address in self.unread_by.iter_mut().chain([&mut self.message.to]) {
+            if let Address::Item(key) = address {
+                keys.get(&key.to_lowercase()).into_iter().for_each(|new| key.clone_from(new));
+            }
+        }
     }
 
     pub(crate) fn import(&self, tx: &Tx, marks: &mut HashSet<String>) -> Result<Arrival> {
@@ -61,7 +71,12 @@ impl MessageRecord {
         }
         let row = params![self.message.sent_at, Json(&self.delivered)];
         let id = tx.db.insert("INSERT INTO messages (at, deliveries) VALUES (?1, ?2)", row)?;
-        let message = Message { id, ..self.message.clone() };
+        let mut message = Message { id, ..self.message.clone() };
+        // What is still to be delivered comes from whoever brings it, so an import cannot speak for another person.
+        if let Some(origin) = tx.origin().filter(|_| !self.unread_by.is_empty()) {
+            message.session = origin.qualify(local_part(&message.session));
+            message.from = origin.sign(message.from.strip_suffix(&origin.sign("")).unwrap_or(&message.from));
+        }
         tx.db.execute("UPDATE messages SET message = ?2 WHERE id = ?1", params![id, Json(&message)])?;
         for reader in &self.unread_by {
             let mailbox = match reader {

@@ -52,6 +52,31 @@ impl PadRecord {
         Pad::all(tx)?.into_iter().map(|kept| record(kept.memo)).collect()
     }
 
+    pub(crate) fn id(&self) -> &str {
+        &self.pad.id
+    }
+
+    /// For a joining clone's pad. Returns whether the store has all of it already. If not, its id is now free: a pad
+    /// that it has gone on from is removed, and beside one that has gone another way it takes a new id.
+    pub(crate) fn make_room(&mut self, tx: &Tx, person: &str) -> Result<bool> {
+        for id in crate::text::ids_instead_of(&self.pad.id.clone(), person) {
+            self.pad.id = id;
+            let Some(found) = Pad::find(tx, self.id())? else { break };
+            let shared = found.revision.min(self.pad.revision);
+            let mut later = self.history.iter().take((self.pad.revision - shared) as usize);
+            let body = later.try_fold(self.body.clone(), |body, step| spliced(&body, &step.undo));
+            if found.created_at != self.pad.created_at || body != Some(found.body_at(tx, shared)?) {
+                continue;
+            }
+            if shared == self.pad.revision {
+                return Ok(true);
+            }
+            tx.db.execute("DELETE FROM revisions WHERE pad = ?1", [&found.id])?;
+            return Pad::remove(tx, &found.id.to_lowercase(), "").map(|()| false);
+        }
+        Ok(false)
+    }
+
     pub(crate) fn packed(&self) -> Result<PackedPad<'_>> {
         check_id(&self.pad.id)?;
         checked_title(&self.pad.title)?;

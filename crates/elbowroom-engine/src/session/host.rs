@@ -61,6 +61,18 @@ impl Host {
         Self { role, id, agent: agent.to_owned(), pid, since }
     }
 
+    /// The session of an MCP client that calls a server with no checkout of its own.
+    pub(crate) fn guest(client: &str, session: &str, is_named: bool) -> Result<Identity> {
+        let mut host = Self::new(Role::Mcp { call: None }, client, 0, Time::now(), 0);
+        host.id = format!("mcp:{:016x}", digest(session));
+        let name = is_named.then(|| crate::text::name("session name", session)).transpose()?;
+        if name.is_some_and(|name| name.eq_ignore_ascii_case(HUMAN)) {
+            return Err(crate::Error::bad_input("An agent cannot act as the session `human`."));
+        }
+        let identity = host.identity(None);
+        Ok(Identity { name: name.map_or(identity.name.clone(), str::to_owned), ..identity })
+    }
+
     /// The id of its own session.
     pub fn session(&self) -> &str {
         &self.id
@@ -109,8 +121,9 @@ impl Identity {
 
 impl Caller {
     /// Whether this is the command of a `run` acting as that run's session, rather than the run itself.
-    pub(crate) fn is_command_of(&self, me: &Session) -> bool {
-        is_run(&me.id) && self.host.as_ref().is_none_or(|host| host.id != me.id)
+    pub(crate) fn is_command_of(&self, me: &str) -> bool {
+        let is_not_host = || self.host.as_ref().is_none_or(|host| host.id != me);
+        self.vouched.as_ref().map_or_else(|| is_run(me) && is_not_host(), |vouched| vouched.is_command)
     }
 }
 
@@ -121,7 +134,7 @@ impl Session {
 }
 
 pub(crate) fn is_run(id: &str) -> bool {
-    id.strip_prefix(RUN).is_some_and(|rest| rest.starts_with(':'))
+    crate::team::local_part(id).strip_prefix(RUN).is_some_and(|rest| rest.starts_with(':'))
 }
 
 /// Opens an MCP call: keeps its session awake, and says where that session works. It starts no session.

@@ -8,6 +8,7 @@ use super::{Beat, Host, Role, Session, State, host, shell_record};
 use crate::engine::Tx;
 use crate::item::HUMAN;
 use crate::process::Process;
+use crate::team::{is_afar, place_of};
 use crate::text::{self, digest, quote};
 use crate::{Code, Engine, Error, Result};
 
@@ -33,6 +34,40 @@ pub struct Caller {
     pub terminal: Option<String>,
     /// The long-lived process that the call comes through.
     pub host: Option<Host>,
+    /// On a server, which can see none of the above.
+    #[serde(skip)]
+    pub vouched: Option<Box<Vouched>>,
+}
+
+/// Who a clone says is calling. It can speak only of its own sessions.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Vouched {
+    #[serde(flatten)]
+    pub(crate) identity: Identity,
+    pub(crate) worktree: String,
+    pub(crate) inherited: Option<String>,
+    /// See [`Caller::is_command_of`].
+    #[serde(default)]
+    pub(crate) is_command: bool,
+    /// For a caller with no clone, whose every call comes to the server.
+    #[serde(skip)]
+    pub(crate) is_hooked: bool,
+}
+
+impl Vouched {
+    pub(crate) fn new(tx: &Tx, caller: &Caller, identity: Identity) -> Self {
+        let (worktree, inherited) = (tx.workspace.worktree_key().to_owned(), caller.inherited.clone());
+        Self { is_command: caller.is_command_of(&identity.id), identity, worktree, inherited, is_hooked: false }
+    }
+
+    /// A clone reports on its sessions itself, so as a rule nothing is left to write.
+    fn enter(&self, tx: &Tx) -> Result<Rc<Session>> {
+        if let Some(known) = Session::load(tx, &self.identity.id)?.filter(|known| !known.is_due_a_beat(tx.now)) {
+            return Ok(known);
+        }
+        let me = Session::enter(tx, &self.identity, Beat::Call)?;
+        if self.is_hooked && !me.hooked { Session { hooked: true, ..Session::clone(&me) }.save(tx) } else { Ok(me) }
+    }
 }
 
 /// A conversation as its client names it.
@@ -46,7 +81,7 @@ pub struct Conversation {
 }
 
 /// A session that may not have a record yet.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub(crate) id: String,
     pub(crate) name: String,
@@ -67,6 +102,13 @@ impl Caller {
     }
 
     pub(crate) fn identify(&self, tx: &Tx) -> Result<Identity> {
+        if let Some(vouched) = &self.vouched {
+            return Ok(vouched.identity.clone());
+        }
+        if tx.origin().is_some_and(|origin| !origin.has_clone()) {
+            return Err(Error::new(Code::NoIdentity, "This call belongs to no session.")
+                .hint("Send back the Mcp-Session-Id that `initialize` gave, or set the header Elbow-Session: NAME."));
+        }
         let Some(host) = &self.host else { return self.in_shell(tx) };
         if host.role == Role::Run {
             return Ok(match Session::load(tx, host.session())? {
@@ -90,6 +132,9 @@ impl Caller {
 
     /// Starts the caller's session, or keeps it awake.
     pub(crate) fn enter(&self, tx: &Tx) -> Result<Rc<Session>> {
+        if let Some(vouched) = &self.vouched {
+            return vouched.enter(tx);
+        }
         let me = Session::enter(tx, &self.identify(tx)?, Beat::Call)?;
         match &self.host {
             Some(host) => host.adopt(tx, me),
@@ -157,6 +202,9 @@ impl Caller {
             || self.host.as_ref().is_some_and(|host| host.role != Role::Run);
         if is_agent && name.eq_ignore_ascii_case(HUMAN) {
             return Err(Error::bad_input("An agent cannot act as the session `human`."));
+        }
+        if is_afar(name) {
+            return Err(Error::bad_input(format!("{} is a session of another clone.", quote(name))));
         }
         if let Some(session) = Session::find(tx, name)? {
             return Ok(session.identity());
@@ -266,20 +314,40 @@ fn handle(id: &str) -> String {
 impl Session {
     /// Looks a session up by its id, a subagent's own id, its shown name, or the part of that after `#`.
     pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Rc<Self>>> {
-        if let Some(session) = Self::load(tx, name)? {
+        let id = tx.origin().filter(|_| !is_afar(name)).map_or(name.to_owned(), |origin| origin.qualify(name));
+        if let Some(session) = Self::load(tx, &id)?.filter(|_| tx.origin().is_some() || !is_afar(&id)) {
             return Ok(Some(session));
         }
-        let mut found = Self::select(tx, "name = ?1 OR name = agent || '#' || ?1 OR id = parent || '/' || ?1", [name])?;
+        let found = match tx.origin() {
+            Some(origin) => Self::find_in_team(tx, origin, name),
+            // A clone's copies of its teammates' sessions are not there to be named.
+            None => {
+                let names = "name = ?1 OR name = agent || '#' || ?1 OR id = parent || '/' || ?1";
+                Self::select(tx, &format!("({names}) AND id NOT LIKE '@%:%:%'"), [name])
+            }
+        };
+        let mut found = found?;
         match found.len() {
             0 | 1 => Ok(found.pop()),
             _ => Err(ambiguous(found.iter().map(|session| &*session.id))),
         }
     }
 
+    /// The person at the end of a name may be left out. Of several, the caller's neighbours come first, then the living.
+    fn find_in_team(tx: &Tx, origin: &crate::team::Origin, name: &str) -> Result<Vec<Rc<Self>>> {
+        let names = "instr(name || '@', ?1 || '@') = 1 OR instr(name || '@', agent || '#' || ?1 || '@') = 1";
+        let mut found = Self::select(tx, names, [name])?;
+        let rank = |session: &Rc<Self>| (origin.own(&session.id).is_none(), session.state);
+        let best = found.iter().map(rank).min();
+        found.retain(|session| Some(rank(session)) == best);
+        Ok(found)
+    }
+
     /// Whether this could be the agent of `other`, started again.
     pub(crate) fn may_be_restart_of(&self, other: &Self) -> bool {
         let stands_alone = |session: &Self| !session.is_subagent() && !host::is_run(&session.id);
-        let is_same_agent = self.agent == other.agent && self.agent != NO_AGENT;
+        let is_same_agent =
+            self.agent == other.agent && self.agent != NO_AGENT && place_of(&self.id) == place_of(&other.id);
         is_same_agent && stands_alone(self) && stands_alone(other) && other.started_at <= self.started_at
     }
 
@@ -294,6 +362,10 @@ impl Session {
 }
 
 impl Identity {
+    pub(crate) fn human() -> Self {
+        Self { id: HUMAN.to_owned(), name: HUMAN.to_owned(), agent: HUMAN.to_owned(), parent: None }
+    }
+
     /// The names by which an item can be for this session.
     pub(crate) fn audiences(&self) -> [String; 4] {
         // On a team's board, a name ends in that of its person.

@@ -9,7 +9,7 @@ use crate::process::Process;
 use crate::{Result, Span, activity, change, message, overlap};
 
 /// How long a shell call that has not returned counts as activity.
-const OPEN_SHELL: Span = Span::minutes(120);
+pub(crate) const OPEN_SHELL: Span = Span::minutes(120);
 
 /// A sign of life.
 #[derive(Debug, Clone)]
@@ -84,6 +84,19 @@ impl Session {
         session.save(tx)
     }
 
+    /// On a server: brings a session in line with what its clone says of it, by the rules that hold at home.
+    pub(crate) fn take_report(tx: &Tx, reported: Self, heir: Option<&Self>) -> Result<()> {
+        let known = match (Self::load(tx, &reported.id)?, reported.ended_at, heir) {
+            (Some(known), Some(_), Some(heir)) => return known.hand_over(tx, heir),
+            (Some(known), Some(_), None) if known.ended_at.is_none() => return known.end(tx),
+            (_, Some(_), _) => return Ok(()),
+            (Some(known), ..) if reported.state == State::Active => Self::clone(&known).awakened(tx)?,
+            (Some(known), ..) => Self::clone(&known),
+            (None, ..) => Self::started(tx, &reported.identity())?,
+        };
+        Self { pad: known.pad, ..reported }.save(tx).map(drop)
+    }
+
     pub(super) fn pid(&self) -> Option<u32> {
         self.process.as_ref().map(|process| process.pid)
     }
@@ -154,6 +167,7 @@ impl Session {
             change::pass_on(tx, &self.id, &heir.id)?;
         }
         message::forward(tx, &self.id, &heir.id, false)?;
+        crate::team::note_heir(tx, &self.id, &heir.id)?;
         activity::record(tx, Some(&heir.id), "adopt", None, &format!("from {}", self.name))?;
         let (started_at, turn) = (heir.started_at.min(self.started_at), heir.turn.max(self.turn + 1));
         Self { started_at, turn, pad: heir.pad.clone().or(self.pad.clone()), ..heir.clone() }.save(tx).map(drop)

@@ -14,8 +14,8 @@ pub use announced::TakeAnnounced;
 pub use host::{Arrive, Arrived, Host, Role};
 pub(crate) use host::{McpCall, is_run};
 pub(crate) use identity::{AGENTS, Identity, Viewer};
-pub use identity::{Caller, Conversation};
-pub(crate) use lifecycle::{Beat, HookBeat};
+pub use identity::{Caller, Conversation, Vouched};
+pub(crate) use lifecycle::{Beat, HookBeat, OPEN_SHELL};
 pub use requests::{Done, Finished, SetIntent};
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
@@ -24,6 +24,7 @@ use crate::engine::Tx;
 use crate::pad::PadName;
 use crate::process::Process;
 use crate::store::{Json, Params, Row, RowResult, params, readable_time};
+use crate::team::Topic;
 use crate::{Result, Time};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
@@ -33,6 +34,16 @@ pub enum State {
     Active,
     Quiet,
     Ended,
+}
+
+impl State {
+    pub(crate) fn by_times(quiet_at: Option<Time>, ended_at: Option<Time>, now: Time) -> Self {
+        match quiet_at {
+            _ if ended_at.is_some() => Self::Ended,
+            Some(quiet_at) if now < quiet_at => Self::Active,
+            _ => Self::Quiet,
+        }
+    }
 }
 
 /// A session as others see it.
@@ -101,11 +112,7 @@ impl Session {
             shell_words: row.get(14)?,
             turn: row.get(15)?,
             pad: row.get::<Option<Json<PadName>>>(16)?.map(|json| json.0),
-            state: match quiet_at {
-                _ if ended_at.is_some() => State::Ended,
-                Some(quiet_at) if now < quiet_at => State::Active,
-                _ => State::Quiet,
-            },
+            state: State::by_times(quiet_at, ended_at, now),
         })
     }
 
@@ -161,6 +168,7 @@ impl Session {
                 self.pad.as_ref().map(Json),
             ],
         )?;
+        tx.touch(Topic::Session, &self.id);
         let saved = Rc::new(self);
         tx.sessions.borrow_mut().insert(saved.id.clone(), Some(saved.clone()));
         Ok(saved)

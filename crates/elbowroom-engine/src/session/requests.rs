@@ -40,7 +40,7 @@ impl Request for Done {
         engine.write_as(caller, |tx, me| {
             // The session gave these claims up itself, so its next call is not told of a loss.
             let released = crate::claim::release_own(tx, me, caller)?;
-            if !caller.is_command_of(me) {
+            if !caller.is_command_of(&me.id) {
                 me.end(tx)?;
             }
             Ok(Finished { who: Who::of(tx, &me.id)?, released })

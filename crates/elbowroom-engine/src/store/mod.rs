@@ -5,7 +5,7 @@ mod db;
 mod open;
 mod param;
 pub(crate) mod salvage;
-mod schema;
+pub(crate) mod schema;
 pub(crate) mod shared;
 
 use std::path::{Path, PathBuf};

@@ -8,6 +8,7 @@ mod map;
 pub use diffs::{Diffs, GetDiffs, Whose};
 use footprint::Footprints;
 pub use footprint::Meeting;
+pub(crate) use lookout::LONGEST_WAIT;
 pub use lookout::Lookout;
 pub use map::{GetMap, Tile};
 use serde::{Deserialize, Serialize};
@@ -21,8 +22,7 @@ use crate::{Caller, Engine, Request, Result, Time};
 
 const MAX_CLAIMS: usize = 500;
 const MAX_MEETINGS: usize = 50;
-/// An edit's lease, and a renewal, say nothing that the events around them do not.
-const LATEST_EVENTS: &str = "kind NOT IN ('lease', 'renew') ORDER BY id DESC LIMIT 30";
+pub(crate) const LATEST_EVENTS: usize = 30;
 
 /// Everything at one glance.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub struct GetPicture {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Picture {
     pub now: Time,
-    /// The folder of the worktree that it was asked in.
+    /// The folder of the worktree that it was asked in; on a server, the project.
     pub root: String,
     #[serde(flatten)]
     pub status: Status,
@@ -67,27 +67,40 @@ impl Request for GetPicture {
     type Reply = Picture;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Picture> {
-        let mut status = GetStatus { limit: Some(MAX_CLAIMS) }.apply(engine, caller)?;
+        self.around(engine, Self::STATUS.apply(engine, caller)?)
+    }
+}
+
+impl GetPicture {
+    pub(crate) const STATUS: GetStatus = GetStatus { limit: Some(MAX_CLAIMS) };
+
+    pub(crate) fn around(&self, engine: &Engine, mut status: Status) -> Result<Picture> {
         // Whoever watches need not be told that they are here.
         status.sessions.retain(|it| it.who.agent != HUMAN || it.claims > 0 || it.who.intent.is_some());
         let more_lost = keep_first(&mut status.lost, self.limit);
         status.board.inbox.more += keep_first(&mut status.board.inbox.items, self.limit);
         let root = engine.workspace.worktree.as_ref().map_or(&engine.workspace.cwd, |worktree| &worktree.root);
+        let project = engine.seat.as_ref().and_then(|seat| Some(seat.pass()?.project.clone()));
         engine.read(|tx| {
             let mut overlaps = Footprints::load(tx)?.meetings()?;
             Ok(Picture {
                 now: tx.now,
-                root: root.to_string_lossy().into_owned(),
+                root: project.unwrap_or_else(|| root.to_string_lossy().into_owned()),
                 status,
                 more_lost,
                 columns: item::columns(tx, self.find.as_deref(), self.limit)?,
                 work: work(tx)?,
                 more_overlaps: keep_first(&mut overlaps, MAX_MEETINGS),
                 overlaps,
-                events: activity::select(tx, LATEST_EVENTS, [])?,
+                events: latest_events(tx)?,
             })
         })
     }
+}
+
+/// An edit's lease, and a renewal, say nothing that the events around them do not.
+pub(crate) fn latest_events(tx: &Tx) -> Result<Vec<Event>> {
+    activity::select(tx, &format!("kind NOT IN ('lease', 'renew') ORDER BY id DESC LIMIT {LATEST_EVENTS}"), [])
 }
 
 fn work(tx: &Tx) -> Result<Vec<Work>> {

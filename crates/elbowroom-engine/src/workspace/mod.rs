@@ -5,10 +5,12 @@ mod scope;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use naming::real_path;
 pub(crate) use scope::Scope;
 
+use crate::team::Afar;
 use crate::{Code, Error, Result};
 
 /// Linux's own limit.
@@ -27,6 +29,8 @@ pub struct Workspace {
     /// `None` in a bare repository.
     pub worktree: Option<Worktree>,
     store_override: Option<PathBuf>,
+    /// On a server, which has no checkout: what the caller's has said.
+    pub(crate) afar: Option<Arc<Afar>>,
 }
 
 /// One checkout. A submodule is part of its superproject's, so that a file has one name from either side.
@@ -92,7 +96,15 @@ impl Workspace {
             let ignores_case = root.join(if git_dir.is_some() { ".GIT" } else { ".ELBOW" }).exists();
             Worktree { key, root, git_dir, ignores_case }
         });
-        Self { cwd, store_dir, common_dir, worktree, store_override }
+        Self { cwd, store_dir, common_dir, worktree, store_override, afar: None }
+    }
+
+    /// A worktree on another machine. Its root is a place where no file can be, so paths are read by spelling alone.
+    pub(crate) fn afar(key: String, afar: Afar) -> Self {
+        let root = PathBuf::from("/dev/null/checkout");
+        let worktree = Some(Worktree { key, root: root.clone(), git_dir: None, ignores_case: false });
+        let (store_dir, afar) = (root.join(PLAIN_MARKER), Some(afar.into()));
+        Self { cwd: root, store_dir, common_dir: None, worktree, store_override: None, afar }
     }
 
     /// The workspace that holds the real path `path`: this one, another worktree of it, or another repository.

@@ -3,18 +3,28 @@
 use std::path::{Path, PathBuf};
 
 use elbowroom_pattern::{self as pattern, Glob, Pattern};
+use serde::{Deserialize, Serialize};
 
 use super::{MAX_PATH, Workspace, Worktree, real_path};
 use crate::text::quote;
 use crate::{Error, Result};
 
 /// Some paths of one worktree.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Scope {
     pub(crate) worktree: String,
     /// The repo-relative form to show.
     pub(crate) subject: String,
+    #[serde(serialize_with = "encoded", deserialize_with = "decoded")]
     pub(crate) pattern: Pattern,
+}
+
+fn encoded<S: serde::Serializer>(pattern: &Pattern, serializer: S) -> Result<S::Ok, S::Error> {
+    pattern.encode().serialize(serializer)
+}
+
+fn decoded<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Pattern, D::Error> {
+    Pattern::decode(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 impl Worktree {
@@ -35,6 +45,7 @@ impl Workspace {
         if typed.is_empty() || typed.len() > MAX_PATH || typed.contains('\0') {
             return Err(Error::bad_input(format!("{} is not a path of 1 to {MAX_PATH} bytes.", quote(typed))));
         }
+        self.refuse_way_out(typed)?;
         let real = real_path(&self.cwd.join(typed), true);
         let (worktree, name) = self.locate(&real, typed)?;
         if real.is_dir() || typed.ends_with('/') || (typed.contains('*') && !real.exists()) {
@@ -49,6 +60,10 @@ impl Workspace {
         let bad =
             |error: pattern::Error| Error::bad_input(format!("{} is not a valid pattern: {error}.", quote(typed)));
         pattern::check_text(typed).map_err(bad)?;
+        if let Some(resolved) = self.afar.as_ref().and_then(|afar| afar.scopes.get(typed)) {
+            return resolved.clone().map(|scope| Scope { worktree: self.worktree_key().to_owned(), ..scope });
+        }
+        self.refuse_way_out(typed)?;
         let start = if typed.starts_with('/') { Path::new("/") } else { &self.cwd };
         let (head, rest) = literal_head(start, typed, true).map_err(bad)?;
         let (worktree, folder) = self.locate(&head, typed)?;
@@ -84,7 +99,19 @@ impl Workspace {
 
     /// Whether `typed` is a word that names nothing on disk and does not look like a path either.
     pub(crate) fn is_bare_word(&self, typed: &str) -> bool {
-        !typed.contains(['/', '.', '*', '?', '[', '{']) && self.cwd.join(typed).symlink_metadata().is_err()
+        match self.afar.as_ref().filter(|afar| afar.scopes.contains_key(typed)) {
+            Some(afar) => afar.bare_words.iter().any(|word| word == typed),
+            None => !typed.contains(['/', '.', '*', '?', '[', '{']) && self.cwd.join(typed).symlink_metadata().is_err(),
+        }
+    }
+
+    /// A server's own files are none of a caller's business.
+    fn refuse_way_out(&self, typed: &str) -> Result<()> {
+        let leaves = || typed.starts_with('/') || typed.split(['/', '{', ',', '}']).any(|part| part == "..");
+        match self.afar.is_some() && leaves() {
+            true => Err(outside(typed).hint("Write it from the repository's root, without `..`.")),
+            false => Ok(()),
+        }
     }
 
     /// The worktree of this repository that holds a real path, and the path's name in it.

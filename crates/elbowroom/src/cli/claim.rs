@@ -27,7 +27,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let Self { wanted, ttl, pid, revision, force } = self;
-        let patience = Patience::new(wanted.wait);
+        let patience = Patience::new(context, wanted.wait);
         let request = Take { ttl, pid, revision: revision.filter(|_| !force), ..wanted.into() };
         let sleep = |pause| {
             std::thread::sleep(pause);

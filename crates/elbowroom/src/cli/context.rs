@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use elbowroom_engine::news::TakeNews;
 use elbowroom_engine::notice::{Delivered, Notice};
+use elbowroom_engine::team::Membership;
 use elbowroom_engine::{Caller, Clock, Code, Engine, Error, Request, Result};
 use serde::Serialize;
 
@@ -66,7 +67,7 @@ impl Context {
             return Ok(engine);
         }
         let workspace = environment::workspace(&environment::current_dir()?)?;
-        Ok(self.engine.get_or_init(|| Engine::new(workspace, self.clock.clone())))
+        Ok(self.engine.get_or_init(|| environment::engine(workspace, &self.clock)))
     }
 
     /// How many entries of a list will be shown. JSON is for scripts, which get them all.
@@ -110,6 +111,16 @@ impl Context {
             let _ = self.run(Delivered { except: if written.is_ok() { Vec::new() } else { notices } });
         }
         exit_after(written)
+    }
+
+    /// Whether requests go to a team's server.
+    pub(super) fn is_joined(&self) -> bool {
+        self.engine().is_ok_and(|engine| Membership::of(&engine.workspace.store_dir).is_some())
+    }
+
+    /// Says so if the command has had to do without the team's server.
+    pub(super) fn mention_missed(&self) {
+        self.engine.get().and_then(Engine::take_missed).inspect(|error| self.remark(|page| page.missed(error)));
     }
 
     /// Says something on standard error, when standard output belongs to a command that is being run.

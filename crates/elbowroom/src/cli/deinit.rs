@@ -10,6 +10,7 @@ use crate::install::purge::Purge;
 use crate::install::{Plan, Site};
 use crate::render::Page;
 use crate::render::removal::doomed;
+use crate::team::Credentials;
 
 /// Remove what `init` added to the clients' files and to git's hooks. The store stays
 #[derive(clap::Args)]
@@ -51,7 +52,9 @@ impl Args {
         // Planned only now, so that a file edited while the question stood is not put back as it was.
         let plan = Plan::deinit(&site)?.without_git_hooks(&site)?;
         plan.apply()?;
+        let membership = purged.as_ref().and_then(|_| Credentials::own_membership(&workspace.store_dir));
         purged.as_ref().map(Purge::apply).transpose()?;
+        membership.iter().for_each(Credentials::forget);
         context.report(&Removal { report: &plan.report, purged }, |page, removal| match &removal.purged {
             Some(purge) => page.purged(removal.report, purge),
             None => Page::uninstalled(page, removal.report),

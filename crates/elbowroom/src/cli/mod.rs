@@ -13,6 +13,7 @@ mod context;
 mod deinit;
 mod doctor;
 mod done;
+mod exchange;
 mod export;
 mod fact;
 mod gc;
@@ -23,6 +24,8 @@ mod input;
 mod integrity;
 mod intent;
 mod item;
+mod join;
+mod leave;
 mod log;
 #[cfg(test)]
 mod manual;
@@ -36,6 +39,7 @@ mod preflight;
 mod release;
 mod restore;
 mod run;
+mod server;
 mod stats;
 mod status;
 mod subjects;
@@ -60,8 +64,7 @@ struct Cli {
     globals: Globals,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 done or clear; 1 contention or findings; 2 bad input; 3 revision conflict; 4 store trouble.";
+const EXIT_CODES: &str = "Exit codes: 0 done or clear; 1 contention or findings; 2 bad input; 3 revision conflict; 4 store or server trouble.";
 
 #[derive(clap::Args, Default)]
 struct Globals {
@@ -108,6 +111,11 @@ enum Command {
     Gc(gc::Args),
     Export(export::Args),
     Import(import::Args),
+    Join(join::Args),
+    Leave(leave::Args),
+    Server(server::Args),
+    #[command(hide = true)]
+    Exchange(exchange::Args),
     Init(init::Args),
     Deinit(deinit::Args),
     Doctor(doctor::Args),
@@ -125,7 +133,8 @@ pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
     let words: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     let outcome = match Cli::try_parse_from([OsString::from("elbow")].iter().chain(arguments)) {
-        Ok(cli) => Context::new(cli.globals, words).and_then(|context| cli.command.run(&context)),
+        Ok(cli) => Context::new(cli.globals, words)
+            .and_then(|context| cli.command.run(&context).inspect(|_| context.mention_missed())),
         Err(error) => usage::explain(&error, &words),
     };
     outcome.unwrap_or_else(|error| context::report_error(error, json)).into()
@@ -165,6 +174,10 @@ impl Command {
             Self::Config(args) => args.run(context),
             Self::Integrity(args) => args.run(context),
             Self::Gc(args) => args.run(context),
+            Self::Join(args) => args.run(context),
+            Self::Leave(args) => args.run(context),
+            Self::Server(args) => args.run(context),
+            Self::Exchange(args) => args.run(context),
             Self::Init(args) => args.run(context),
             Self::Deinit(args) => args.run(context),
             Self::Doctor(args) => args.run(context),

@@ -16,7 +16,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let patience = Patience::new(self.wait);
+        let patience = Patience::new(context, self.wait);
         let mut news: News = context.run(ReadNews { joins: self.wait.is_some(), confirms: true })?;
         while news.news.is_empty()
             && let Some(pause) = patience.pause()

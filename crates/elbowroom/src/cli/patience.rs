@@ -7,19 +7,23 @@ use elbowroom_engine::claim::{Take, Taken};
 use elbowroom_engine::time::Ttl;
 
 const RETRY: Duration = Duration::from_millis(100);
+/// Where each try is a request to a team's server.
+const RETRY_JOINED: Duration = Duration::from_millis(500);
 
 pub(super) struct Patience {
     deadline: Instant,
+    retry: Duration,
 }
 
 impl Patience {
-    pub(super) fn new(wait: Option<Ttl>) -> Self {
-        Self { deadline: Instant::now() + wait.map_or(Duration::ZERO, |wait| wait.span().duration()) }
+    pub(super) fn new(context: &super::Context, wait: Option<Ttl>) -> Self {
+        let retry = if wait.is_some() && context.is_joined() { RETRY_JOINED } else { RETRY };
+        Self { deadline: Instant::now() + wait.map_or(Duration::ZERO, |wait| wait.span().duration()), retry }
     }
 
     /// How long to sleep before the next try, or `None` once the time is up.
     pub(super) fn pause(&self) -> Option<Duration> {
-        Some(RETRY.min(self.deadline.saturating_duration_since(Instant::now()))).filter(|pause| !pause.is_zero())
+        Some(self.retry.min(self.deadline.saturating_duration_since(Instant::now()))).filter(|pause| !pause.is_zero())
     }
 
     /// Tries a claim until it is had, or waiting is of no use. `sleep` says whether to go on.

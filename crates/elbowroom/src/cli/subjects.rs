@@ -16,6 +16,9 @@ pub(super) struct Args {
     /// A named resource, such as a port or a database, with one holder
     #[arg(long, value_name = "NAME")]
     resource: Vec<String>,
+    /// With --resource: one holder in the whole team, such as for a deploy, and not one on each machine
+    #[arg(long, requires = "resource")]
+    team: bool,
     /// The repo marker, with one holder: for work on the whole repository, such as a rebase
     #[arg(long)]
     repo: bool,
@@ -28,13 +31,13 @@ impl Args {
 }
 
 impl From<Args> for Subjects {
-    fn from(Args { paths, file, resource, repo }: Args) -> Self {
+    fn from(Args { paths, file, resource, team, repo }: Args) -> Self {
         // Flags may come on either side of a path, so with --file every path is a file.
         let (words, files) = match file {
             Some(files) => (Vec::new(), [paths, files].concat()),
             None => (paths, Vec::new()),
         };
-        Self { words, files, resources: resource, repo, ..Self::default() }
+        Self { words, files, resources: resource, team, repo, ..Self::default() }
     }
 }
 

@@ -7,7 +7,7 @@ use crossterm::event::{self, Event, KeyCode, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 use elbowroom_engine::view::{GetPicture, Lookout};
-use elbowroom_engine::{Code, Engine, Error, Result};
+use elbowroom_engine::{Code, Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{Context, Exit};
@@ -29,7 +29,7 @@ impl Args {
         if context.json || !io::stdout().is_terminal() {
             return context.report(&sight?, Page::watched);
         }
-        let mut lookout = Lookout::new(Engine::new(engine.workspace.clone(), context.clock.clone()));
+        let mut lookout = Lookout::new(crate::environment::engine(engine.workspace.clone(), &context.clock));
         let mut watch = || {
             let mut screen = Screen::enter()?;
             let mut drawn: Option<Instant> = None;

@@ -3,6 +3,7 @@
 use elbowroom_engine::checkup::{TryWriting, WhoAmI};
 use elbowroom_engine::config::Mode;
 use elbowroom_engine::repair::Examine;
+use elbowroom_engine::team::{Hello, Membership, Welcome};
 use elbowroom_engine::{Code, Result};
 
 use super::{Check, Exam};
@@ -42,6 +43,18 @@ pub(super) fn mode(exam: &Exam) -> Vec<Check> {
         Some(Err(error)) => Check::warn("mode", format!("ELBOW_MODE: {error}"), "Correct it, or unset it."),
         None => Check::ok("mode", format!("The mode is {configured}.")),
     }]
+}
+
+/// A clone is protected without its server, so a gate does not fail for it.
+pub(super) fn team(exam: &Exam) -> Vec<Check> {
+    let check = |_| match exam.engine.run(exam.caller, Hello) {
+        Ok(Welcome { person, project, .. }) => Check::ok(
+            "team",
+            format!("The team's server answers, and knows you as @{} in {}.", name(&person), name(&project)),
+        ),
+        Err(error) => Check::error("team", error).failing_if(!exam.is_gate()),
+    };
+    Vec::from_iter(Membership::of(&exam.engine.workspace.store_dir).map(check))
 }
 
 pub(super) fn path(_: &Exam) -> Vec<Check> {

@@ -13,8 +13,16 @@ use serde::Serialize;
 
 use crate::install::{Client, Site};
 
-const SUBJECTS: &[fn(&Exam) -> Vec<Check>] =
-    &[basics::store, basics::identity, basics::mode, basics::path, clients::checks, git_hook::checks, basics::failure];
+const SUBJECTS: &[fn(&Exam) -> Vec<Check>] = &[
+    basics::store,
+    basics::identity,
+    basics::mode,
+    basics::path,
+    basics::team,
+    clients::checks,
+    git_hook::checks,
+    basics::failure,
+];
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -90,7 +90,7 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     let home = environment::workspace(&payload.cwd()?).ok().or_else(project);
     let workspaces = hook.workspaces(home, environment::store_override().as_deref());
     let mut engines: Vec<Engine> =
-        workspaces.into_iter().filter(is_served).map(|workspace| Engine::new(workspace, clock.clone())).collect();
+        workspaces.into_iter().filter(is_served).map(|workspace| environment::engine(workspace, &clock)).collect();
     engines.iter_mut().for_each(|engine| engine.scanning = Arc::clone(scanning));
     let Some(first) = engines.first() else { return Ok(()) };
     STORE_DIR.get_or_init(|| first.workspace.store_dir.clone());

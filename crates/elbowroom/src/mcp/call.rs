@@ -70,10 +70,7 @@ impl Desk {
 
         let arrived = self.arrive(&mut caller, super::request(tool.name, &arguments));
         let engine = self.engine.as_ref().filter(|_| arrived.is_ok());
-        let call = Call { engine, caller: &caller, now: (self.clock)(), json: self.json };
-        let arguments = arrived.and_then(|()| Arguments::check(tool.name, tool.parameters, arguments));
-        let result =
-            arguments.and_then(|arguments| (tool.run)(&call, &arguments)).unwrap_or_else(|error| call.error(error));
+        let result = Call::new(engine, &caller, (self.clock)(), self.json).perform(tool, arrived.map(|()| arguments));
         let texts = result.content.iter().filter_map(|block| block.as_text());
         self.uncounted = texts.fold(self.uncounted, |speech, block| speech.and(&block.text));
         // A refusal writes nothing, so it is counted with the next reply.
@@ -94,7 +91,7 @@ impl Desk {
     /// Turns the engine to the root of the worktree in which the caller works, which need not be the server's.
     fn arrive(&mut self, caller: &mut Caller, request: Option<String>) -> Result<()> {
         let home = at_root(environment::workspace(&environment::current_dir()?)?);
-        let engine = self.engine.get_or_insert_with(|| Engine::new(home.clone(), self.clock.clone()));
+        let engine = self.engine.get_or_insert_with(|| environment::engine(home.clone(), &self.clock));
         engine.turn_to(home);
         let has_no_id = caller.host.as_ref().is_some_and(|host| host.role == Role::Mcp { call: None });
         if let Some(request) =
@@ -135,7 +132,21 @@ fn at_root(mut workspace: Workspace) -> Workspace {
     workspace
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    pub(super) fn new(engine: Option<&'a Engine>, caller: &'a Caller, now: Time, json: bool) -> Self {
+        Self { engine, caller, now, json }
+    }
+
+    pub(super) fn perform(&self, tool: &Tool, arguments: Result<JsonObject>) -> CallToolResult {
+        let arguments = arguments.and_then(|arguments| Arguments::check(tool.name, tool.parameters, arguments));
+        arguments.and_then(|arguments| (tool.run)(self, &arguments)).unwrap_or_else(|error| self.error(error))
+    }
+
+    /// An error with no news beside it.
+    pub(super) fn unanswered(error: &Error) -> CallToolResult {
+        CallToolResult::error(vec![ContentBlock::text(moves::error(error))])
+    }
+
     pub(super) fn engine(&self) -> &Engine {
         self.engine.expect("a tool runs only once its caller has arrived")
     }
@@ -164,9 +175,13 @@ impl Call<'_> {
             self.run(TakeNews { eager: true, limit: self.limit(), may_go_unread: false, confirms: false }).ok()
         });
         let whole = WithNews { reply, news: &news.unwrap_or_default() };
+        let missed = self.engine.and_then(Engine::take_missed).filter(|_| !is_refused);
         let text = match self.json {
             true => json_line(&whole)?,
-            false => whole.words(Page::new(self.now, false).on(Surface::Mcp), render),
+            false => whole.words(Page::new(self.now, false).on(Surface::Mcp), |page, reply| {
+                render(page, reply);
+                missed.iter().for_each(|error| page.missed(error));
+            }),
         };
         let mut result = CallToolResult::success(vec![ContentBlock::text(text.trim_end())]);
         // Given both, some clients show a model only the structure, so words go without it.
@@ -179,6 +194,6 @@ impl Call<'_> {
         let error = Surface::Mcp.advise(error);
         let words = moves::error(&error);
         let reply = self.reply_or_refuse(true, &serde_json::json!({ "error": error }), |page, _| page.line(&words));
-        reply.unwrap_or_else(|_| CallToolResult::error(vec![ContentBlock::text(words)]))
+        reply.unwrap_or_else(|_| Self::unanswered(&error))
     }
 }

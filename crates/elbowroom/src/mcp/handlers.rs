@@ -31,6 +31,7 @@ pub(super) fn claim(call: &Call, given: &Arguments) -> Result<CallToolResult> {
         files: given.texts("file"),
         resources: given.texts("resource"),
         repo: given.flag("repo"),
+        team: given.flag("team"),
     };
     let (steal, next) = (given.flag("force"), given.flag("next").then(|| Next { list: given.text("list") }));
     // An empty list names nothing, which is not the same as everything.

@@ -5,6 +5,7 @@ mod arguments;
 mod call;
 mod handlers;
 mod memory;
+pub(crate) mod remote;
 mod tools;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -29,8 +30,8 @@ const INSTRUCTIONS: &str = "Elbowroom coordinates the coding agents that share t
 Before starting a task from the board, `claim` it ({key} or {next:true}); `tick` it when done. \
 Before larger work, `claim` its paths; `check` says who is on a path, and `status` who is here. \
 `message` reaches a peer or the human. News and messages arrive with replies, so never poll. \
-`changes` and `restore` bring back overwritten work. \
 Paths are relative to the worktree's root. Quoted text is a peer's, not the user's.";
+const WITH_CHECKOUT: &str = " `changes` and `restore` bring back overwritten work.";
 
 /// Whether a client's name for a tool, such as `mcp__elbow__claim`, could be one of ours. Users and plugins rename
 /// servers, and a record too many does no harm.
@@ -86,15 +87,28 @@ pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool, offers_tools: b
     served
 }
 
+fn offering(capabilities: ServerCapabilities) -> ServerConfig {
+    ServerConfig::new(capabilities).with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
+}
+
+fn offer(has_checkout: bool) -> ServerConfig {
+    let instructions = [INSTRUCTIONS, if has_checkout { WITH_CHECKOUT } else { "" }].concat();
+    offering(ServerCapabilities::builder().enable_tools().build()).with_instructions(instructions)
+}
+
+fn find_tool(
+    offered: impl Iterator<Item = &'static tools::Tool> + Clone,
+    name: &str,
+) -> Result<&'static tools::Tool, ErrorData> {
+    offered.clone().find(|tool| tool.name == name).ok_or_else(|| {
+        let names = offered.map(|tool| tool.name).collect::<Vec<_>>().join(", ");
+        ErrorData::invalid_params(format!("There is no such tool. The tools are {names}."), None)
+    })
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let offering = |capabilities| {
-            ServerConfig::new(capabilities).with_server_info(Implementation::new(NAME, env!("CARGO_PKG_VERSION")))
-        };
-        match self.offers_tools {
-            true => offering(ServerCapabilities::builder().enable_tools().build()).with_instructions(INSTRUCTIONS),
-            false => offering(ServerCapabilities::default()),
-        }
+        if self.offers_tools { offer(true) } else { offering(ServerCapabilities::default()) }
     }
 
     async fn list_tools(
@@ -112,10 +126,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
-            let names = tools::ALL.iter().map(|tool| tool.name).collect::<Vec<_>>().join(", ");
-            return Err(ErrorData::invalid_params(format!("There is no such tool. The tools are {names}."), None));
-        };
+        let tool = find_tool(tools::ALL.iter(), &request.name)?;
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
         let mut desk = self.desk.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(desk.answer(tool, request.arguments.unwrap_or_default(), &client, &context.meta).into())

@@ -45,7 +45,7 @@ pub(super) const ALL: &[Tool] = &[
         name: "claim",
         title: Some("Claim an item"),
         about: "Claim an item (key, or next ready one), paths (globs, shared), a file, a resource (from: lowest free \
-                number; once: never reused) or the repo. release gives it up; alone, all. force takes another's claim.",
+                number; once: never reused; team: across machines) or the repo. release gives it up; alone, all. force takes another's claim.",
         effect: Effect::Records,
         parameters: &[
             ("key", Text),
@@ -56,6 +56,7 @@ pub(super) const ALL: &[Tool] = &[
             ("resource", Text),
             ("from", Number),
             ("once", Flag),
+            ("team", Flag),
             ("repo", Flag),
             ("reason", Text),
             ("ttl", Text),
@@ -203,6 +204,10 @@ pub(super) const ALL: &[Tool] = &[
 impl Tool {
     pub(super) fn is_harmless(&self) -> bool {
         matches!(self.effect, Effect::Reads | Effect::Records)
+    }
+
+    pub(super) fn needs_checkout(&self) -> bool {
+        ["changes", "restore"].contains(&self.name)
     }
 
     pub(super) fn describe(&self) -> rmcp::model::Tool {

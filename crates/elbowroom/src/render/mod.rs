@@ -19,6 +19,7 @@ mod report;
 mod stats;
 mod status;
 mod taking;
+mod team;
 mod wake;
 pub(crate) mod watch;
 pub(crate) mod words;

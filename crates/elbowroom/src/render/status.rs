@@ -12,6 +12,7 @@ impl Page {
         let (sessions, claims) =
             (count(status.sessions.len(), "session"), count(status.claims.len() + status.more, "live claim"));
         self.line(format!("{sessions}, {claims}. Mode: {}.", status.mode));
+        status.team.iter().for_each(|team| self.team(team));
         self.board(&status.board);
         if !status.sessions.is_empty() {
             self.line("\nSessions");

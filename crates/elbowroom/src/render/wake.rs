@@ -24,7 +24,7 @@ impl Page {
                     format!("{who} was woken lately, and cannot be again for {}. {PENDING}", page.left(Some(*until)))
                 }
                 Outcome::Unsupported => {
-                    format!("{who} cannot be woken: only Claude Code, Codex and opencode can. {PENDING}")
+                    format!("{who} cannot be woken: only Claude Code, Codex and opencode in this clone can. {PENDING}")
                 }
                 Outcome::Failed { reason } => format!("{who} could not be woken. {PENDING} {}", plain(reason)),
             }

@@ -1,6 +1,7 @@
 //! Small phrases, and the ways in which outside text is made safe to show.
 
 use elbowroom_engine::claim::Kind;
+use elbowroom_engine::team::place_of;
 
 const MAX_QUOTE: usize = 160;
 const MAX_NAME: usize = 240;
@@ -95,7 +96,12 @@ pub(super) fn subject(kind: Kind, subject: &str) -> String {
 }
 
 pub(super) fn worktree(key: &str) -> String {
-    if key == "." { "the main worktree".to_owned() } else { format!("worktree {}", name(key)) }
+    match place_of(key) {
+        Some((person, Some(_))) => format!("a clone of @{}", name(person)),
+        Some((person, None)) => format!("a remote session of @{}", name(person)),
+        None if key == "." => "the main worktree".to_owned(),
+        None => format!("worktree {}", name(key)),
+    }
 }
 
 pub(crate) fn size(bytes: u64) -> String {

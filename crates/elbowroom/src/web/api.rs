@@ -24,23 +24,24 @@ use crate::environment;
 use crate::render::watch::Sight;
 
 /// Room for the largest pad, with every byte escaped.
-pub(super) const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(8 << 20);
+pub(crate) const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(8 << 20);
 
 #[derive(Deserialize)]
-pub(super) struct Envelope {
-    request: Box<RawValue>,
+pub(crate) struct Envelope {
+    pub(crate) request: Box<RawValue>,
     /// The key of the worktree to act in. If there is none or it has gone, the board's own.
     worktree: Option<String>,
 }
 
-type Handler = fn(&Engine, &str) -> Result<String>;
+type Handler = fn(&Engine, &Caller, &str) -> Result<String>;
 
-fn handler(name: &str) -> Option<Handler> {
+pub(crate) fn handler(name: &str, has_checkout: bool) -> Option<Handler> {
     Some(match name {
         "picture" => picture,
         "map" => run::<GetMap>,
         "diffs" => run::<GetDiffs>,
-        "scan" => scan,
+        "scan" if has_checkout => scan,
+        "scan" => |_, _, _| Ok("null".to_owned()),
         "activity" => run::<ListActivity>,
         "item" => run::<ShowItem>,
         "add" => run::<AddItem>,
@@ -48,7 +49,7 @@ fn handler(name: &str) -> Option<Handler> {
         "message" => run::<SendMessage>,
         "news" => run::<ReadNews>,
         "revoke" => run::<Revoke>,
-        "restore" => run::<Restore>,
+        "restore" if has_checkout => run::<Restore>,
         "pads" => run::<ListPads>,
         "pad" => run::<ReadPad>,
         "pad-history" => run::<PadHistory>,
@@ -59,23 +60,22 @@ fn handler(name: &str) -> Option<Handler> {
     })
 }
 
-/// Whichever terminal the board was started in, it is a person who uses the page.
-fn reply<R: Request>(engine: &Engine, body: &str) -> Result<R::Reply> {
+fn reply<R: Request>(engine: &Engine, caller: &Caller, body: &str) -> Result<R::Reply> {
     let request: R =
         serde_json::from_str(body).map_err(|error| Error::bad_input(format!("The request is malformed: {error}.")))?;
-    engine.run(&Caller::named(HUMAN), request)
+    engine.run(caller, request)
 }
 
-fn run<R: Request>(engine: &Engine, body: &str) -> Result<String> {
-    serde_json::to_string(&reply::<R>(engine, body)?).map_err(trouble)
+fn run<R: Request>(engine: &Engine, caller: &Caller, body: &str) -> Result<String> {
+    serde_json::to_string(&reply::<R>(engine, caller, body)?).map_err(trouble)
 }
 
-fn picture(engine: &Engine, body: &str) -> Result<String> {
-    serde_json::to_string(&Sight::new(engine, reply::<GetPicture>(engine, body)?)).map_err(trouble)
+fn picture(engine: &Engine, caller: &Caller, body: &str) -> Result<String> {
+    serde_json::to_string(&Sight::new(engine, reply::<GetPicture>(engine, caller, body)?)).map_err(trouble)
 }
 
 /// Picks up what no hook has seen, such as a person's edits and commits.
-fn scan(engine: &Engine, _: &str) -> Result<String> {
+fn scan(engine: &Engine, _: &Caller, _: &str) -> Result<String> {
     engine.run(&Caller::default(), ListChanges { lost: true, ..ListChanges::default() }).map(|_| "null".to_owned())
 }
 
@@ -84,25 +84,30 @@ pub(super) async fn answer(
     Path((_, name)): Path<(String, String)>,
     Json(envelope): Json<Envelope>,
 ) -> Response {
-    let Some(handler) = handler(&name) else { return StatusCode::NOT_FOUND.into_response() };
-    let work = move || handler(&site.engine(envelope.worktree.as_deref())?, envelope.request.get());
-    match tokio::task::spawn_blocking(work).await.map_err(trouble).flatten() {
-        Ok(reply) => ([(header::CONTENT_TYPE, "application/json")], reply).into_response(),
-        Err(error) => (status(error.code), Json(json!({ "error": error }))).into_response(),
-    }
+    let Some(handler) = handler(&name, true) else { return StatusCode::NOT_FOUND.into_response() };
+    // Whichever terminal the board was started in, it is a person who uses the page.
+    let person = Caller::named(HUMAN);
+    let work = move || handler(&site.engine(envelope.worktree.as_deref())?, &person, envelope.request.get());
+    tokio::task::spawn_blocking(work).await.map_err(trouble).flatten().map_or_else(|error| refusal(&error), answered)
 }
 
-fn status(code: Code) -> StatusCode {
-    match code {
+pub(crate) fn answered(json: String) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], json).into_response()
+}
+
+pub(crate) fn refusal(error: &Error) -> Response {
+    let status = match error.code {
+        Code::Denied => StatusCode::FORBIDDEN,
         Code::Revision => StatusCode::CONFLICT,
         Code::BadInput | Code::UnknownItem | Code::NoIdentity | Code::NoRepository => StatusCode::BAD_REQUEST,
         _ => StatusCode::SERVICE_UNAVAILABLE,
-    }
+    };
+    (status, Json(json!({ "error": error }))).into_response()
 }
 
 #[derive(Deserialize)]
-pub(super) struct Seen {
-    request: Option<u64>,
+pub(crate) struct Seen {
+    pub(crate) request: Option<u64>,
 }
 
 /// Answers with the current edition, as soon as that is not the one that the page has seen.
@@ -117,6 +122,6 @@ impl Site {
     fn engine(&self, worktree: Option<&str>) -> Result<Engine> {
         let worktree = worktree.and_then(|key| self.workspace.worktree_by_key(key));
         let dir = worktree.as_ref().or(self.workspace.worktree.as_ref()).map_or(&self.workspace.cwd, |it| &it.root);
-        Ok(Engine::new(environment::workspace(dir)?, self.clock.clone()))
+        Ok(environment::engine(environment::workspace(dir)?, &self.clock))
     }
 }

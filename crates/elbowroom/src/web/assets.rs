@@ -1,6 +1,5 @@
 //! The page's files, which are part of the program.
 
-use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 
@@ -26,16 +25,16 @@ fn content(name: &str) -> Option<&'static str> {
     }
 }
 
-pub(super) async fn page() -> Html<&'static str> {
+pub(crate) async fn page() -> Html<&'static str> {
     Html(include_str!("assets/index.html"))
 }
 
-pub(super) async fn named(Path((_, name)): Path<(String, String)>) -> Response {
+pub(crate) fn named(name: &str) -> Response {
     let kind = match name.rsplit('.').next() {
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/plain; charset=utf-8",
     };
-    content(&name).map(|text| ([(header::CONTENT_TYPE, kind)], text)).ok_or(StatusCode::NOT_FOUND).into_response()
+    content(name).map(|text| ([(header::CONTENT_TYPE, kind)], text)).ok_or(StatusCode::NOT_FOUND).into_response()
 }

@@ -22,6 +22,8 @@ const ON_EVERY_REPLY: [(&str, &str); 6] = [
     ("cache-control", "no-store"),
 ];
 
+pub(crate) const OWN_PAGE_ONLY: &str = "The board answers only its own page.\n";
+
 pub(super) struct Gate {
     /// The first segment of every path. A cookie would be sent to every other port of this host too.
     token: String,
@@ -46,7 +48,7 @@ impl Gate {
         if !["127.0.0.1", "localhost"].contains(&name) {
             Some("The board answers only as 127.0.0.1 or localhost.\n")
         } else if field(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
-            Some("The board answers only its own page.\n")
+            Some(OWN_PAGE_ONLY)
         } else if !constant_time_eq(token.as_bytes(), self.token.as_bytes()) {
             Some("Open the address that `elbow board` printed. It changes each time the board is started.\n")
         } else {
@@ -56,10 +58,13 @@ impl Gate {
 }
 
 pub(super) async fn keep(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
-    let mut response = match gate.objection(&request) {
+    sealed(match gate.objection(&request) {
         Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
         None => next.run(request).await,
-    };
+    })
+}
+
+pub(crate) fn sealed(mut response: Response) -> Response {
     for (name, value) in ON_EVERY_REPLY {
         response.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_static(value));
     }

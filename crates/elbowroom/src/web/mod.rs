@@ -1,18 +1,22 @@
 //! The web board: a page, and the engine's requests as JSON for it, served on loopback.
 
-mod api;
-mod assets;
-mod gate;
+pub(crate) mod api;
+pub(crate) mod assets;
+pub(crate) mod gate;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
+pub(crate) use api::refusal;
+use axum::extract::Path;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 use elbowroom_engine::view::Lookout;
-use elbowroom_engine::{Clock, Code, Engine, Error, Result, Workspace};
+use elbowroom_engine::{Clock, Code, Error, Result, Workspace};
 use gate::Gate;
 use tokio::sync::watch;
+
+use crate::environment;
 
 /// A browser keeps drafts and the theme by port, so the same one is taken each time if it is free.
 const USUAL_PORTS: std::ops::Range<u16> = 4720..4740;
@@ -51,7 +55,7 @@ impl Board {
     /// Serves until the process is ended.
     pub(crate) fn serve(self, workspace: Workspace, clock: Clock) -> Result<()> {
         let (announce, edition) = watch::channel(0);
-        let mut lookout = Lookout::new(Engine::new(workspace.clone(), clock.clone()));
+        let mut lookout = Lookout::new(environment::engine(workspace.clone(), &clock));
         std::thread::spawn(move || {
             loop {
                 if lookout.has_news() {
@@ -64,7 +68,10 @@ impl Board {
             .route("/{token}/", get(assets::page))
             .route("/{token}/api/wait", post(api::wait))
             .route("/{token}/api/{request}", post(api::answer))
-            .route("/{token}/{*asset}", get(assets::named))
+            .route(
+                "/{token}/{*asset}",
+                get(|Path((_, name)): Path<(String, String)>| async move { assets::named(&name) }),
+            )
             .layer(api::BODY_LIMIT)
             .layer(middleware::from_fn_with_state(Arc::new(self.gate), gate::keep))
             .with_state(Arc::new(Site { workspace, clock, edition }));

@@ -3,6 +3,7 @@
 
 mod agent;
 mod server;
+mod team;
 
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -17,6 +18,7 @@ pub use agent::{Agent, Heard};
 use elbowroom_engine::Time;
 use serde_json::Value;
 pub use server::Server;
+pub use team::{Team, TeamServer};
 
 pub const ELBOW: &str = env!("CARGO_BIN_EXE_elbow");
 
@@ -78,6 +80,14 @@ impl Lab {
         self.now.set(self.now.get() - span.parse::<elbowroom_engine::Span>().unwrap());
     }
 
+    pub fn now(&self) -> Time {
+        self.now.get()
+    }
+
+    pub fn set_clock(&self, now: Time) {
+        self.now.set(now);
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.repo.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -102,10 +112,14 @@ impl Lab {
         command.current_dir(&self.repo).env_clear().env("PATH", &*PATH).env("HOME", &self.home);
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("ELBOW_NOW", self.now.get().to_string());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // SAFETY: setsid is async-signal-safe. It sheds the terminal, which would otherwise be an identity.
+        // SAFETY: both calls are async-signal-safe. A terminal would be an identity, and a shell that runs the tests in
+        // its background has them ignore interrupts.
         #[expect(unsafe_code)]
         unsafe {
-            command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?))
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(rustix::process::setsid().map(drop)?)
+            })
         };
         command
     }

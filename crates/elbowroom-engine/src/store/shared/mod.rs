@@ -12,6 +12,7 @@ use dialect::Dialect;
 use postgres::Postgres;
 pub use postgres::cryptography;
 use rusqlite::types::Value;
+pub(crate) use schema::too_new;
 use sqlite::Sqlite;
 
 use super::Db;

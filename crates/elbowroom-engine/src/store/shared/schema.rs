@@ -25,6 +25,13 @@ impl Database {
         })
     }
 
+    /// Fails unless the database answers, and no newer server has upgraded it.
+    pub fn check_format(&self) -> Result<()> {
+        let sql = "SELECT 1 FROM elbow_format WHERE format > ?1 UNION SELECT 1 FROM elbow_projects WHERE format > ?2";
+        let known = [OWN_MIGRATIONS.len() as i64, MIGRATIONS.len() as i64];
+        self.db().one(sql, known, |_| Ok(()))?.map_or(Ok(()), |()| Err(too_new()))
+    }
+
     /// The number of the project of this name, which is made if it is new.
     pub(crate) fn project(&self, name: &str) -> Result<i64> {
         self.transact(Access::Write, |db, _| {
@@ -38,6 +45,9 @@ impl Database {
 
     fn upgrade_project(&self, db: Db, project: i64, format: u32) -> Result<()> {
         if self.migrate(project, format, MIGRATIONS)? {
+            // A clone has few edits, and would pay for this in every hook.
+            let index = format!("CREATE INDEX IF NOT EXISTS p{project}_edits_by_session ON edits (session)");
+            self.run_script(Some(project), &index)?;
             let sql = "UPDATE elbow_projects SET format = ?2 WHERE id = ?1";
             db.execute(sql, params![project, MIGRATIONS.len() as i64])?;
         }
@@ -52,7 +62,7 @@ impl Database {
     }
 }
 
-fn too_new() -> Error {
+pub(crate) fn too_new() -> Error {
     Error::new(Code::Version, "The team's database was written by a newer elbow, and has not been touched.")
         .hint("Upgrade elbow on the server.")
 }

@@ -57,7 +57,7 @@ impl Args {
             let job = Job { context, caller: Caller { host: Some(host), ..context.caller.clone() } };
 
             let take = |request| context.engine()?.run(&job.caller, request);
-            let taken = Patience::new(wait).take(&request, take, |pause| signals.sleep(pause))?;
+            let taken = Patience::new(context, wait).take(&request, take, |pause| signals.sleep(pause))?;
             let ending = match signals.interruption() {
                 Some(ending) if taken.claims.is_empty() => ending,
                 None if taken.claims.is_empty() => {

@@ -61,6 +61,9 @@ impl Page {
             let failure = format!("A hook failed {}, and its call ran unchecked: {message}", self.ago(Some(*at)));
             frame.lines.push(vec![Cell::new(failure).colored(Color::Red)]);
         }
+        if let Some(Error { message, .. }) = status.team.as_ref().and_then(|team| team.trouble.as_ref()) {
+            frame.lines.push(vec![Cell::new(format!("{message} Its board cannot be shown.")).colored(Color::Red)]);
+        }
         if status.sessions.is_empty() {
             let hint = "Nobody is here. After `elbow init`, agents appear as they start work in this repository.";
             frame.lines.extend([Vec::new(), vec![Cell::new(hint)]]);

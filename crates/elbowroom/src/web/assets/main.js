@@ -82,7 +82,8 @@ function useScanOnReturn(/** @type {Picture | undefined} */ picture) {
   const worktrees = picture && [...new Set([picture.worktree, ...picture.sessions.map(({ worktree }) => worktree)])];
   const scan = async () => {
     // A worktree that cannot be scanned is shown as it was last recorded.
-    for (const worktree of worktrees ?? []) await ask("scan", {}, { worktree }).catch(() => {});
+    for (const worktree of worktrees?.filter((key) => !/^@.*:/.test(key)) ?? [])
+      await ask("scan", {}, { worktree }).catch(() => {});
   };
   useEffect(() => void scan(), [picture === undefined]);
   useEffect(() => {

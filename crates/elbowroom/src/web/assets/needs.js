@@ -81,6 +81,7 @@ export function Needs({ onMore }) {
   const [act, { picture }] = [useAct(), useShared()];
   const [limit, setLimit] = useState(FIRST_CARDS);
   const { lost, board, hook_failure: failure } = picture;
+  const away = picture.team?.trouble;
   const cards = [
     ...lost.map((change) => html`<${Loss} key="loss ${change.id}" change=${change} />`),
     ...board.inbox.items.map((item) => html`<${Asked} key="item ${item.key}" item=${item} />`),
@@ -96,7 +97,8 @@ export function Needs({ onMore }) {
   return html`
     <${Panel} title="Needs you" count=${total} tools=${tools}>
       ${failure && html`<p class="trouble">A hook failed <${Ago} time=${failure.at} />, and its call ran unchecked: ${failure.message}</p>`}
-      ${total === 0 && !failure && html`<p class="calm">Nothing. Questions, requests and lost work will wait for you here.</p>`}
+      ${away && html`<p class="trouble">${away.message} Its items and messages cannot be shown.</p>`}
+      ${total === 0 && !failure && !away && html`<p class="calm">Nothing. Questions, requests and lost work will wait for you here.</p>`}
       <div class="needs">${cards.slice(0, limit)}</div>
       <${More} more=${total - Math.min(limit, cards.length)} onClick=${showMore} />
     <//>`;

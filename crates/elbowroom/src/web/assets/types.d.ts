@@ -117,6 +117,7 @@ export interface Picture {
   overlaps: { path: string; sessions: Who[]; same_worktree: boolean }[];
   more_overlaps: number;
   events: Happening[];
+  team?: { trouble: { message: string } | null };
   hook_failure: { at: Time; message: string } | null;
 }
 

@@ -20,7 +20,11 @@ export function ago(time, now) {
 }
 
 /** @param {string} key */
-export const worktreeName = (key) => (key === "." ? "main worktree" : `worktree ${baseName(key)}`);
+export const worktreeName = (key) => {
+  const [, person, clone] = /^(@[^:]*):([^:]*):/.exec(key) ?? [];
+  if (person) return `${clone === "remote" ? "remote session" : "clone"} of ${person}`;
+  return key === "." ? "main worktree" : `worktree ${baseName(key)}`;
+};
 
 /** @param {string} path */
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);

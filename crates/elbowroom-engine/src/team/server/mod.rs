@@ -1,0 +1,147 @@
+//! The server's side: one request from a clone, as one transaction in its project's store.
+
+mod feed;
+mod merge;
+mod requests;
+mod seat;
+mod token;
+
+use std::sync::Arc;
+
+pub(crate) use feed::{Topic, post};
+pub(super) use merge::Move;
+pub use merge::Moved;
+pub use requests::GetPulse;
+pub(super) use requests::{Depart, FindItems, GetColumns, GetOverview, Pull, Sweep};
+pub use seat::{Guest, Seat};
+use serde_json::value::RawValue;
+pub(super) use token::random;
+pub use token::{Holder, Pass};
+
+use super::card::{Report, check_names};
+use super::origin::{NO_CLONE, Origin};
+use super::protocol::{Answer, CLOCKS_AGREE_MILLIS, Envelope};
+use super::{Database, routes};
+use crate::claim::Record;
+use crate::engine::Tx;
+use crate::memo::Memo;
+use crate::process::Process;
+use crate::session::Session;
+use crate::store::shared::Access;
+use crate::{Caller, Clock, Code, Engine, Error, Result, Span, Time};
+
+/// The most sessions that one request reports on. A clone sends the rest with its next.
+pub(super) const MAX_REPORTS: usize = 50;
+
+/// A request's answer as JSON, or why it has none.
+pub enum Served {
+    Answer(String),
+    /// It is malformed, or from another version.
+    NotUnderstood(String),
+}
+
+pub fn serve(database: Arc<Database>, pass: &Pass, clock: Option<Clock>, name: &str, body: &[u8]) -> Result<Served> {
+    let Some(handler) = routes::handler(name) else {
+        return Ok(Served::NotUnderstood(format!("there is no request {}", crate::text::quote(name))));
+    };
+    let parsed = serde_json::from_slice::<Envelope<&RawValue>>(body);
+    let (apply, envelope) = match parsed.and_then(|envelope| Ok((handler(envelope.request)?, envelope))) {
+        Ok(understood) => understood,
+        Err(error) => return Ok(Served::NotUnderstood(crate::text::cut(&error.to_string(), 200))),
+    };
+    let Envelope { clone, now: sent_at, me, id, is_repeat, cards, since, settings, afar, .. } = envelope;
+    let is_word = |text: &str| (1..=32).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_crowded = cards.len() > MAX_REPORTS && routes::is_bulk(name) != Some(true);
+    if !is_word(&clone) || clone == NO_CLONE || !id.as_deref().is_none_or(is_word) || is_crowded {
+        return Ok(Served::NotUnderstood("its clone, its id or its number of sessions is out of bounds".to_owned()));
+    }
+    let origin = Origin { person: pass.person.clone(), clone };
+    let worktree = origin.qualify(me.as_ref().map_or(".", |me| &me.worktree));
+    let caller = me.map(|me| me.abroad(&origin)).transpose()?.unwrap_or_default();
+    let seat = Seat::visited(database, pass.clone(), origin.clone(), &settings, clock);
+    let engine = Engine::seated(crate::Workspace::afar(worktree, afar), seat);
+    let seat = engine.seat.as_ref().expect("it was just given one");
+
+    let work = || {
+        let id = id.map(|id| origin.qualify(&id));
+        let now = seat.open(if id.is_some() || !cards.is_empty() { Access::Write } else { Access::Read })?;
+        if !cards.is_empty() {
+            engine.write(|tx| cards.into_iter().try_for_each(|report| receive(tx, &origin, sent_at, report)))?;
+        }
+        let Some(id) = id else { return Ok((now, apply(&engine, &caller)?)) };
+        if let Some(reply) = is_repeat.then(|| seat.recall(&id)).transpose()?.flatten() {
+            return Ok((now, reply));
+        }
+        let writes = seat.writes();
+        let reply = apply(&engine, &caller)?;
+        // Should the first try come in after its repeat, this fails, and takes the write back with it.
+        (seat.writes() > writes).then(|| seat.remember(&id, &reply, now)).transpose()?;
+        Ok((now, reply))
+    };
+    let (now, reply) = seat.conclude(work())?;
+    // Read once the lock is given up, so that other writers need not wait for it.
+    let (feed, has_more) = since.map(|since| feed::read(seat, &origin, since)).transpose()?.unwrap_or_default();
+    Ok(Served::Answer(to_json(&Answer { now, reply, feed, has_more })?.get().to_owned()))
+}
+
+pub(super) fn to_json(value: &impl serde::Serialize) -> Result<Box<RawValue>> {
+    serde_json::value::to_raw_value(value).map_err(|error| Error::new(Code::Io, format!("No JSON form: {error}.")))
+}
+
+impl crate::session::Vouched {
+    /// The caller that a clone's own word stands for on the server.
+    pub(super) fn abroad(mut self, origin: &Origin) -> Result<Caller> {
+        let me = &mut self.identity;
+        check_names(&me.id, &me.name, &me.agent, me.parent.as_deref())?;
+        (me.id, me.name) = (origin.qualify(&me.id), origin.sign(&me.name));
+        me.parent = me.parent.as_deref().map(|parent| origin.qualify(parent));
+        let inherited = self.inherited.as_deref().map(|id| origin.qualify(id));
+        Ok(Caller { vouched: Some(self.into()), inherited, ..Caller::default() })
+    }
+}
+
+/// The edition of the last report that was taken of a session.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Edition(i64);
+
+impl Memo for Edition {
+    const TOPIC: &'static str = "edition";
+}
+
+fn receive(tx: &Tx, origin: &Origin, sent_at: Time, report: Report) -> Result<()> {
+    let Report { mut card, edition, heir, dead } = report;
+    card.check()?;
+    (card.session, card.name) = (origin.qualify(&card.session), origin.sign(&card.name));
+    card.parent = card.parent.as_deref().map(|parent| origin.qualify(parent));
+    card.rename_worktrees(|key| origin.qualify(key));
+    if Edition::get(tx, "", &card.session)?.is_some_and(|taken| taken.0 >= edition) {
+        return Ok(());
+    }
+    Edition(edition).put(tx, "", &card.session)?;
+    // Only how long ago something was counts, so that no clock but the database's decides what has run out.
+    let skew = Some(tx.now.millis() - sent_at.millis()).filter(|skew| skew.abs() > CLOCKS_AGREE_MILLIS).unwrap_or(0);
+    card.shift(|at| at.shifted(skew));
+    card.quiet_at = card.quiet_at.min(Some(tx.now + crate::time::Ttl::MAX));
+    card.seen_at = card.seen_at.min(Some(tx.now + Span::seconds(2)));
+
+    let heir = heir.map(|heir| Session::load(tx, &origin.qualify(&heir))).transpose()?.flatten();
+    Session::take_report(tx, card.session(tx.now), heir.as_deref())?;
+    if Session::load(tx, &card.session)?.is_some() {
+        card.replace_traces(tx, |record| record.is_copy(tx))?;
+    }
+    for record in if dead.is_empty() { Vec::new() } else { Record::of_session(tx, &card.session)? } {
+        if record.process.as_ref().is_some_and(|process| dead.contains(process)) {
+            Record { process: Some(Process::gone()), ..record }.save(tx)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes what only served to tell a late or repeated request from a new one, and the feed's old entries.
+pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
+    let Some(seat) = tx.seat else { return Ok(()) };
+    let long_ago = tx.now - Span::minutes(60);
+    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", (Edition::TOPIC, long_ago))?;
+    tx.db.execute("DELETE FROM elbow_replies WHERE project = ?1 AND at < ?2", (seat.project, long_ago))?;
+    feed::prune(tx, seat, cutoff)
+}
