@@ -60,13 +60,24 @@ export class Lab {
     return new Agent(this, client, id, resolve(this.repo, dir));
   }
 
+  async #listen(args, log) {
+    const child = spawn(ELBOW, [...args, "--json"], { cwd: this.repo, env: this.env, stdio: ["ignore", "pipe", log] });
+    this.#endings.push(() => child.kill());
+    const [line] = await once(createInterface(child.stdout), "line");
+    return { child, url: JSON.parse(line).url };
+  }
+
   async serve(port = "0") {
-    const options = { cwd: this.repo, env: this.env, stdio: ["ignore", "pipe", "inherit"] };
-    const board = spawn(ELBOW, ["board", "--json", "--port", port], options);
-    this.#endings.push(() => board.kill());
-    const [line] = await once(createInterface(board.stdout), "line");
-    this.board = board;
-    this.url = JSON.parse(line).url;
+    ({ child: this.board, url: this.url } = await this.#listen(["board", "--port", port], "inherit"));
+  }
+
+  /** Starts a team's server, and joins it as Alice. */
+  async join() {
+    this.env.ELBOW_DATABASE = join(this.dir, "team.db");
+    const token = (person) => this.elbow("admin", "server", "token", "add", person, "--project", "shop").token;
+    const server = await this.#listen(["server", "run", "--listen", "127.0.0.1:0"], "ignore");
+    this.run(ELBOW, ["join", server.url], { env: { ...this.env, ELBOW_TOKEN: token("alice") } });
+    return { ...server, token };
   }
 
   /** Opens the board in a new window, or in a new tab of `context`. Whatever goes wrong there fails `close`. */

@@ -1,13 +1,15 @@
 // The official client lists and calls every tool, at each protocol version that coding agents use.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const VERSIONS = {
@@ -81,5 +83,37 @@ for (const [version, options] of Object.entries(VERSIONS)) {
 
     const { tools } = await ada.listTools();
     assert.deepEqual(called, new Set(tools.map((tool) => tool.name)));
+  });
+}
+
+for (const [name, options] of Object.entries({
+  "2025-06-18": VERSIONS["2025-06-18"],
+  "the version that is negotiated": { versionNegotiation: { mode: "auto" } },
+})) {
+  test(`a team's server over HTTP at ${name}`, async (context) => {
+    const place = repository(context);
+    const server = (...args) => [process.env.ELBOW, ["server", ...args, "--database", "team.db", "--json"], place];
+    const { token } = JSON.parse(execFileSync(...server("token", "add", "cloud", "--project", "shop")));
+    const child = spawn(...server("run", "--listen", "127.0.0.1:0"));
+    context.after(() => child.kill("SIGKILL"));
+    const url = new URL("mcp", JSON.parse(await once(createInterface(child.stdout), "line")).url);
+    const remote = async (name, bearer = token) => {
+      const requestInit = { headers: { authorization: `Bearer ${bearer}` } };
+      const client = new Client({ name, version: "1" }, options);
+      await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+      context.after(() => client.close());
+      return client;
+    };
+    const says = async (client, name, given, expected) =>
+      assert.match((await client.callTool({ name, arguments: given })).content[0].text, expected);
+
+    await assert.rejects(remote("eve", "wrong"));
+    const [ada, bob] = [await remote("ada"), await remote("bob")];
+    assert.equal((await ada.listTools()).tools.length, 11);
+    await says(ada, "add", { key: "e1", title: "Rotate tokens" }, /Added e1/);
+    await says(ada, "claim", { next: true }, /Claimed e1/);
+    await says(bob, "claim", { key: "e1" }, /held by ada#\w+@cloud/);
+    await ada.transport.terminateSession();
+    await says(bob, "claim", { key: "e1" }, /Claimed e1/);
   });
 }

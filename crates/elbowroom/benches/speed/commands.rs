@@ -13,7 +13,7 @@ pub(crate) fn command<'a>(scene: &'a Scene, line: &str, says: &'static str) -> C
 }
 
 /// The same, after some commands of that session that are not timed.
-fn prepared<'a>(scene: &'a Scene, before: &'a [&str], line: &str, says: &'static str) -> Case<'a> {
+pub(crate) fn prepared<'a>(scene: &'a Scene, before: &'a [&str], line: &str, says: &'static str) -> Case<'a> {
     let session: String = line.chars().filter(char::is_ascii_lowercase).take(40).collect();
     let (name, line) = (format!("`{line}`"), line.to_owned());
     let prepare = move |round: usize| {

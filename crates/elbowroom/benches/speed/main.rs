@@ -6,11 +6,14 @@ mod crowd;
 mod extremes;
 mod filling;
 mod hooks;
+mod joined;
 mod limit;
+mod load;
 mod mcp;
 mod report;
 mod scans;
 mod scene;
+mod server;
 mod timing;
 mod web;
 
@@ -77,7 +80,10 @@ const SUITES: &[(&str, Suite)] = &[
     ("hooks", Suite::Sized("Hooks", hooks::around_calls)),
     ("crowd", Suite::Large(crowd::editing)),
     ("upkeep", Suite::Slow("Upkeep", commands::upkeep)),
+    ("joined", Suite::Slow("A joined clone", joined::everyday)),
     ("extremes", Suite::Apart(extremes::all)),
+    ("hung", Suite::Apart(joined::hung)),
+    ("load", Suite::Apart(load::all)),
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,233 @@
+//! A thousand sessions on one server. Each of a hundred threads speaks for one clone, in the protocol itself, since a
+//! process for each request would leave the server no core.
+
+use std::process::Command;
+use std::sync::Barrier;
+use std::time::{Duration, Instant};
+
+use elbowroom_engine::{Span, Time};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::report::{Report, figure};
+use crate::server::{Server, database, new_project};
+use crate::timing::percentile;
+
+const CLONES: usize = 100;
+const SESSIONS: usize = 10;
+/// A little over the goal, so that chance cannot bring it under.
+const OFFERED: f64 = 1050.0;
+const GOAL: f64 = 1000.0;
+const LONGEST_P99_MS: f64 = 50.0;
+const MOST_MEGABYTES: f64 = 200.0;
+const LENGTH: Duration = Duration::from_secs(20);
+/// For each session, at the start.
+const ITEMS: usize = 10;
+
+const ABOUT: &str = "1,000 sessions in 100 clones, with PostgreSQL at its defaults and the load's source on the same cores. Of \
+100 requests, 40 are exchanges with nothing to report, 15 report an edit and 5 ask what others have done; 10 claim the next \
+item or tick one, 6 add one, 6 send a message and 3 append to a pad; 15 read the board. Requests are due at random times, and \
+are timed from when they were due. Flat out, 8 clones ask without pause.";
+
+pub(crate) fn all(report: &mut Report) {
+    let columns = ["", "Requests a second", "Median ms", "p99 ms", "Failed", "Server's peak MB", "Met"];
+    report.table("Load on the server", ABOUT, &columns);
+    for (name, projects, rate) in
+        [("10 projects", 10, Some(OFFERED)), ("10 projects, flat out", 10, None), ("1 project, flat out", 1, None)]
+    {
+        let server = Server::start();
+        let (times, failed, seconds) = offer(&server, projects, rate);
+        let (each_second, p99, peak) = (times.len() as f64 / seconds, percentile(&times, 99), server.peak_megabytes());
+        let misses = [
+            ("rate", each_second < GOAL),
+            ("p99", p99 >= LONGEST_P99_MS),
+            ("memory", peak >= MOST_MEGABYTES),
+            ("failures", failed > 0),
+        ];
+        let misses: Vec<&str> = misses.iter().filter(|way| way.1).map(|way| way.0).collect();
+        let verdict = rate.map(|_| report.verdict(&misses)).unwrap_or_default();
+        let [each_second, median, p99, peak] = [each_second, percentile(&times, 50), p99, peak].map(Some).map(figure);
+        report.row(&[name, &each_second, &median, &p99, &failed.to_string(), &peak, &verdict]);
+    }
+    pgbench(&["--initialize", "--quiet", "--scale", "10"]);
+    for script in ["tpcb-like", "select-only"] {
+        let said = pgbench(&["--builtin", script, "--client", "8", "--protocol", "prepared", "--time", "10"]);
+        let rate = said.lines().find_map(|line| line.strip_prefix("tps = ")?.split(' ').next()?.parse().ok());
+        report.row(&[&format!("For scale: `pgbench`, {script}, 8 clients"), &figure(rate), "", "", "", "", ""]);
+    }
+}
+
+fn pgbench(arguments: &[&str]) -> String {
+    let ran = Command::new("pgbench").args(arguments).arg(format!("{}?sslmode=disable", database())).output().unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    String::from_utf8(ran.stdout).unwrap()
+}
+
+/// Returns each request's time, how many failed, and how many seconds it all took.
+fn offer(server: &Server, projects: usize, rate: Option<f64>) -> (Vec<Duration>, usize, f64) {
+    let names: Vec<String> = (0..projects).map(|_| new_project()).collect();
+    let mut clones: Vec<Member> = (0..CLONES).map(|at| Member::new(server, at, &names[at % projects])).collect();
+    clones.iter_mut().for_each(|clone| clone.furnish(projects));
+    clones
+        .iter_mut()
+        .for_each(|clone| while clone.ask(0, "pull", json!({}), false).is_some_and(|answer| answer.has_more) {});
+
+    let groups = clones.chunks_mut(if rate.is_some() { 1 } else { CLONES.div_ceil(8) });
+    let gate = &Barrier::new(groups.len());
+    let work = |group: &mut [Member]| {
+        gate.wait();
+        let (began, mut times, mut failed) = (Instant::now(), Vec::new(), 0);
+        let mut due = began;
+        for turn in 0.. {
+            let clone = &mut group[turn % group.len()];
+            let pause = |rate: f64| Duration::from_secs_f64(-(1.0 - clone.random.f64()).ln() * CLONES as f64 / rate);
+            due = rate.map(pause).map_or_else(Instant::now, |pause| due + pause);
+            if due > began + LENGTH {
+                break;
+            }
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            failed += usize::from(clone.act(projects).is_none());
+            times.push(due.elapsed());
+        }
+        (times, failed, began.elapsed().max(LENGTH).as_secs_f64())
+    };
+    std::thread::scope(|threads| {
+        let running: Vec<_> = groups.map(|group| threads.spawn(move || work(group))).collect();
+        let results = running.into_iter().map(|thread| thread.join().unwrap());
+        results.reduce(|all, one| ([all.0, one.0].concat(), all.1 + one.1, all.2.max(one.2))).unwrap()
+    })
+}
+
+/// One clone.
+struct Member {
+    agent: ureq::Agent,
+    url: String,
+    bearer: String,
+    number: usize,
+    since: i64,
+    random: fastrand::Rng,
+    /// The item that each session holds, and the files that it has lately edited.
+    sessions: [(Option<String>, Vec<(String, Time)>); SESSIONS],
+    began: Time,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    reply: Box<RawValue>,
+    feed: Vec<(i64, IgnoredAny)>,
+    has_more: bool,
+}
+
+impl Member {
+    fn new(server: &Server, number: usize, project: &str) -> Self {
+        Self {
+            agent: ureq::Agent::config_builder().proxy(None).build().into(),
+            url: server.url.clone(),
+            bearer: format!("Bearer {}", server.token(&format!("p{number}"), project)),
+            number,
+            since: 0,
+            random: fastrand::Rng::with_seed(number as u64),
+            sessions: Default::default(),
+            began: Time::now(),
+        }
+    }
+
+    /// Every session has edited a few files, and every other one holds an item.
+    fn furnish(&mut self, projects: usize) {
+        let plan: String = (0..SESSIONS * ITEMS).map(|at| format!("- [ ] Task {at} of {}\n", self.number)).collect();
+        self.ask(0, "item-import", json!({ "text": plan }), true).unwrap();
+        if self.number < projects {
+            self.ask(0, "pad-create", json!({ "title": "Notes", "body": "# Notes\n" }), true).unwrap();
+        }
+        for session in 0..SESSIONS {
+            (0..4).for_each(|_| self.edit(session));
+            self.report(session).unwrap();
+            (session % 2 == 0).then(|| self.claim_or_tick(session).unwrap());
+        }
+    }
+
+    fn act(&mut self, projects: usize) -> Option<Answer> {
+        let session = self.random.usize(..SESSIONS);
+        let peer = format!("s{}@p{}", self.random.usize(..SESSIONS), (self.number + projects) % CLONES);
+        let fields = json!({ "title": "Another task", "after": [], "not_after": [] });
+        let append = json!({ "pad": "Notes", "edit": { "append": { "text": "A line" } }, "guard": "missing" });
+        match self.random.usize(..100) {
+            0..40 => self.ask(session, "pull", json!({}), false),
+            40..55 => self.report(session),
+            55..60 => self.ask(session, "pull", json!({ "routine": false }), false),
+            60..70 => self.claim_or_tick(session),
+            70..76 => self.ask(session, "item-add", json!({ "kind": "task", "fields": fields, "blocks": [] }), true),
+            76..82 => self.ask(session, "message-send", json!({ "to": peer, "text": "Mind the form" }), true),
+            82..85 => self.ask(session, "pad-write", append, true),
+            85..92 => self.ask(session, "item-list", json!({ "status": "ready", "limit": 20 }), false),
+            92..96 => self.ask(session, "overview", json!({ "limit": 20 }), false),
+            _ => self.ask(
+                session,
+                "pad-read",
+                json!({ "pad": "Notes", "part": { "outline": false, "tail": 20 } }),
+                false,
+            ),
+        }
+    }
+
+    fn claim_or_tick(&mut self, session: usize) -> Option<Answer> {
+        if let Some(key) = self.sessions[session].0.take() {
+            let answer = self.ask(session, "item-update", json!({ "key": key, "step": "Tick", "if_held": true }), true);
+            return answer.filter(|answer| answer.reply.get().contains("\"ticked\""));
+        }
+        let subjects = json!({ "words": [], "items": [], "areas": [], "files": [], "resources": [], "repo": false });
+        let take = json!({ "subjects": subjects, "steal": false, "only_if_clear": false, "next": {} });
+        let answer = self.ask(session, "claim", take, true)?;
+        let taken: Value = answer.reply.get().parse().ok()?;
+        self.sessions[session].0 = Some(taken["claims"][0]["subject"].as_str()?.to_owned());
+        Some(answer)
+    }
+
+    fn edit(&mut self, session: usize) {
+        let (path, edits) =
+            (format!("src/part{}/file{}.ts", self.number, self.random.u32(..)), &mut self.sessions[session].1);
+        edits.insert(0, (path, Time::now()));
+        edits.truncate(5);
+    }
+
+    /// An exchange after an edit, with its lease and the edits before it.
+    fn report(&mut self, session: usize) -> Option<Answer> {
+        self.edit(session);
+        let (edits, name) = (&self.sessions[session].1, format!("s{session}"));
+        let (path, now) = &edits[0];
+        let lease = json!({
+            "kind": "file", "key": path, "subject": path, "worktree": ".", "automatic": true, "claimed_at": now,
+            "lifetime": { "fixed": { "from": now, "ttl": "2m" } },
+        });
+        let edits: Vec<_> = edits.iter().map(|(path, at)| json!({ "path": path, "worktree": ".", "at": at })).collect();
+        let card = json!({
+            "session": name, "name": name, "agent": "claude", "worktree": ".", "hooked": true, "intent": "Reworking the form",
+            "started_at": self.began, "seen_at": now, "quiet_at": *now + Span::minutes(120), "claims": [lease], "edits": edits,
+        });
+        let edition = std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as i64;
+        self.send(
+            session,
+            "pull",
+            json!({ "request": {}, "cards": [{ "card": card, "edition": edition, "dead": [] }] }),
+        )
+    }
+
+    fn ask(&mut self, session: usize, name: &str, request: Value, writes: bool) -> Option<Answer> {
+        let id = writes.then(|| self.random.u64(..).to_string());
+        self.send(session, name, json!({ "request": request, "id": id }))
+    }
+
+    fn send(&mut self, session: usize, name: &str, mut envelope: Value) -> Option<Answer> {
+        let session = format!("s{session}");
+        envelope["me"] = json!({ "id": session, "name": session, "agent": "claude", "worktree": "." });
+        (envelope["clone"], envelope["now"], envelope["since"]) = ("c".into(), json!(Time::now()), self.since.into());
+        let post = self.agent.post(format!("{}/v1/{name}", self.url)).header("authorization", &self.bearer);
+        let body = post.send(envelope.to_string()).and_then(|mut answer| answer.body_mut().read_to_vec());
+        let answer: Answer =
+            serde_json::from_slice(&body.inspect_err(|error| eprintln!("{name}: {error}")).ok()?).ok()?;
+        self.since = answer.feed.last().map_or(self.since, |last| last.0);
+        Some(answer)
+    }
+}
