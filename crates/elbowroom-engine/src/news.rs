@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::claim::Kind;
 use crate::engine::Tx;
-use crate::item::{Brief, ItemStatus, Stored};
+use crate::item::{Brief, Entry, ItemStatus, Stored};
 use crate::memo::Memo;
 use crate::notice::{self, Notice};
 use crate::session::{Announced, Identity, McpCall, Session, Who};
@@ -76,17 +76,18 @@ impl Request for TakeNews {
     type Reply = Vec<Notice>;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Vec<Notice>> {
-        let reader = engine.read(|tx| match caller.identity(tx)? {
-            Some(me) if !notice::peek(tx, &me)?.is_empty() || since_cursor(tx, &me, self.eager)?.is_some() => {
-                Ok(Some(me))
-            }
-            _ => Ok(None),
+        // The digest is made before the lock is taken, so that other writers need not wait for it.
+        let due = engine.read(|tx| {
+            let Some(me) = caller.identity(tx)? else { return Ok(None) };
+            let waiting = notice::peek(tx, &me)?;
+            let routine = Routine::of(tx, &me, self.eager, &waiting)?;
+            Ok((!waiting.is_empty() || routine.is_some()).then_some((me, routine)))
         })?;
-        let Some(me) = reader else { return Ok(Vec::new()) };
+        let Some((me, routine)) = due else { return Ok(Vec::new()) };
         engine.write(|tx| {
             let is_for_hooks = self.may_go_unread && has_hooks(tx, caller, &me)?;
             let mut news = notice::take(tx, &me, if is_for_hooks { 0 } else { self.limit.unwrap_or(usize::MAX) })?;
-            add_routine(tx, &me, self.eager, &mut news)?;
+            add_routine(tx, &me, routine, &mut news)?;
             if self.confirms {
                 underway::carry(tx, &me, &news)?;
             }
@@ -164,10 +165,13 @@ impl Request for ReadNews {
 }
 
 /// Adds what others have done since the session last looked, as one digest with any that a team's server has sent.
-fn add_routine(tx: &Tx, me: &Identity, eager: bool, news: &mut Vec<Notice>) -> Result<()> {
+fn add_routine(tx: &Tx, me: &Identity, routine: Option<Routine>, news: &mut Vec<Notice>) -> Result<()> {
     let mut digests: Vec<Notice> = news.extract_if(.., |notice| matches!(notice, Notice::Digest(_))).collect();
-    if let Some((newest, digest)) = since_cursor(tx, me, eager || !digests.is_empty())? {
-        Cursor(newest).put(tx, "", &me.id)?;
+    // Another call of this session may have been told meanwhile.
+    if let Some(Routine { from, to, digest }) = routine
+        && Cursor::get(tx, "", &me.id)?.map(|cursor| cursor.0) == from
+    {
+        Cursor(to).put(tx, "", &me.id)?;
         digests.extend(digest.map(Notice::Digest));
     }
     news.extend(digests.into_iter().reduce(|mut all, next| {
@@ -182,47 +186,58 @@ fn add_routine(tx: &Tx, me: &Identity, eager: bool, news: &mut Vec<Notice>) -> R
     Ok(())
 }
 
-/// Where to move the cursor to, and what that passes over. `None` if it may as well stay.
-fn since_cursor(tx: &Tx, me: &Identity, eager: bool) -> Result<Option<(i64, Option<Digest>)>> {
-    let Some(session) = Session::load(tx, &me.id)? else { return Ok(None) };
-    let newest = tx.db.one("SELECT coalesce(max(id), 0) FROM events", [], |row| row.get(0))?.unwrap_or(0_i64);
-    let cursor = Cursor::get(tx, "", &me.id)?.map(|cursor| cursor.0).filter(|cursor| *cursor <= newest).unwrap_or(0);
-    let (viewer, mut digest, mut seen, mut began) = (session.viewer(tx)?, Digest::default(), HashSet::new(), 0);
-    let sql = "SELECT id, session, kind, path, summary FROM events WHERE id > ?1 AND session IS NOT NULL \
+/// A move of a session's cursor, and what that passes over.
+struct Routine {
+    from: Option<i64>,
+    to: i64,
+    digest: Option<Digest>,
+}
+
+impl Routine {
+    /// `None` if the cursor may as well stay. A digest among the `waiting` makes the rest worth telling too.
+    fn of(tx: &Tx, me: &Identity, eager: bool, waiting: &[Notice]) -> Result<Option<Self>> {
+        let eager = eager || waiting.iter().any(|notice| matches!(notice, Notice::Digest(_)));
+        let Some(session) = Session::load(tx, &me.id)? else { return Ok(None) };
+        let newest = tx.db.one("SELECT coalesce(max(id), 0) FROM events", [], |row| row.get(0))?.unwrap_or(0_i64);
+        let from = Cursor::get(tx, "", &me.id)?.map(|cursor| cursor.0);
+        let cursor = from.filter(|cursor| *cursor <= newest).unwrap_or(0);
+        let (viewer, mut digest, mut seen, mut began) = (session.viewer(tx)?, Digest::default(), HashSet::new(), 0);
+        let mut keys = Vec::new();
+        let sql = "SELECT id, session, kind, path, summary FROM events WHERE id > ?1 AND session IS NOT NULL \
                AND kind IN ('start', 'claim', 'release', 'add', 'ready', 'tick', 'fail', 'reopen') ORDER BY id DESC";
-    tx.db.each_while(sql, [cursor.max(newest - MAX_EVENTS)], |row| {
-        let (by, verb) = (borrowed_text(row, 1)?, borrowed_text(row, 2)?);
-        if verb == "start" {
-            began = if by == me.id { row.get(0)? } else { 0 };
-            return Ok(began == 0);
-        }
-        let claimed = activity::claimed_subject(row.get(3)?, borrowed_text(row, 4)?);
-        // The newest event of a subject stands for it, even when it is the reader's own.
-        let Some((kind, subject)) = claimed.filter(|subject| seen.insert(subject.clone())) else { return Ok(true) };
-        if viewer.is_peer(tx, by)? {
-            digest.is_partial = seen.len() > MAX_SUBJECTS;
-            match kind {
-                _ if digest.is_partial => {}
-                Kind::Item => digest.add_item(tx, me, &subject)?,
-                _ if verb == "claim" => digest.claimed.push((Who::of(tx, by)?.name, kind, subject)),
-                _ => {}
+        tx.db.each_while(sql, [cursor.max(newest - MAX_EVENTS)], |row| {
+            let (by, verb) = (borrowed_text(row, 1)?, borrowed_text(row, 2)?);
+            if verb == "start" {
+                began = if by == me.id { row.get(0)? } else { 0 };
+                return Ok(began == 0);
             }
-        }
-        Ok(!digest.is_partial)
-    })?;
-    digest.ready.reverse();
-    digest.claimed.reverse();
-    digest.done.reverse();
-    let tells = |(_, kind, _): &(String, Kind, String)| eager || *kind == Kind::Item;
-    let is_news = !digest.ready.is_empty() || !digest.done.is_empty() || digest.claimed.iter().any(tells);
-    let is_worth_skipping = digest.claimed.is_empty() && newest - cursor.max(began) > WORTH_SKIPPING;
-    Ok((is_news || is_worth_skipping).then(|| (newest, is_news.then_some(digest))))
+            let claimed = activity::claimed_subject(row.get(3)?, borrowed_text(row, 4)?);
+            // The newest event of a subject stands for it, even when it is the reader's own.
+            let Some((kind, subject)) = claimed.filter(|subject| seen.insert(subject.clone())) else { return Ok(true) };
+            if viewer.is_peer(tx, by)? {
+                digest.is_partial = seen.len() > MAX_SUBJECTS;
+                match kind {
+                    _ if digest.is_partial => {}
+                    Kind::Item => keys.push(subject.to_lowercase()),
+                    _ if verb == "claim" => digest.claimed.push((Who::of(tx, by)?.name, kind, subject)),
+                    _ => {}
+                }
+            }
+            Ok(!digest.is_partial)
+        })?;
+        keys.reverse();
+        let others = std::mem::take(&mut digest.claimed);
+        Stored::entries(tx, &keys, Some(me))?.into_iter().for_each(|entry| digest.add_item(me, entry));
+        digest.claimed.extend(others.into_iter().rev());
+        let tells = |(_, kind, _): &(String, Kind, String)| eager || *kind == Kind::Item;
+        let is_news = !digest.ready.is_empty() || !digest.done.is_empty() || digest.claimed.iter().any(tells);
+        let is_worth_skipping = digest.claimed.is_empty() && newest - cursor.max(began) > WORTH_SKIPPING;
+        Ok((is_news || is_worth_skipping).then(|| Self { from, to: newest, digest: is_news.then_some(digest) }))
+    }
 }
 
 impl Digest {
-    fn add_item(&mut self, tx: &Tx, me: &Identity, key: &str) -> Result<()> {
-        let Some(stored) = Stored::find(tx, key)? else { return Ok(()) };
-        let entry = stored.entry(tx, Some(me))?;
+    fn add_item(&mut self, me: &Identity, entry: Entry) {
         match entry.holder {
             Some(claim) if claim.holder.session == me.id => {}
             Some(claim) => self.claimed.push((claim.holder.name, Kind::Item, entry.item.key)),
@@ -230,7 +245,6 @@ impl Digest {
             None if entry.item.status == ItemStatus::Done => self.done.push(entry.item.brief()),
             None => {}
         }
-        Ok(())
     }
 }
 
@@ -248,7 +262,8 @@ pub(crate) fn for_hook(tx: &Tx, me: &Session, hook: &Hook) -> Result<Vec<Notice>
     }
     let mut news = notice::take(tx, &me.identity(), usize::MAX)?;
     if hook.event == Event::Prompt {
-        add_routine(tx, &me.identity(), false, &mut news)?;
+        let me = me.identity();
+        add_routine(tx, &me, Routine::of(tx, &me, false, &news)?, &mut news)?;
     }
     underway::carry(tx, &me.identity(), &news).map(|()| news)
 }

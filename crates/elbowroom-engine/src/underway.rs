@@ -34,7 +34,8 @@ impl Parcel {
 }
 
 fn parcels(tx: &Tx, me: &Identity) -> Result<Vec<Parcel>> {
-    Ok(Underway::get(tx, "", &me.id)?.unwrap_or_default().0)
+    // A server prints nothing itself.
+    Ok(if tx.seat.is_some() { Vec::new() } else { Underway::get(tx, "", &me.id)?.unwrap_or_default().0 })
 }
 
 fn remove(tx: &Tx, me: &Identity, chosen: impl FnMut(&Parcel) -> bool) -> Result<Vec<Parcel>> {

@@ -35,6 +35,7 @@ impl Census {
         let doubtful = format!(
             "SELECT renewed_at, ttl, lapsed_at, process, automatic FROM claims WHERE session = ?1 AND {SURE_UNTIL} <= ?2"
         );
+        Session::foresee_holders(tx, "TRUE", [])?;
         let mut census = Self { live: HashMap::new(), lapsed: 0 };
         for (id, total) in tx.db.all(totals, [], |row| <(String, u32)>::try_from(row))? {
             let (session, mut lapsed) = (Session::load(tx, &id)?, 0);

@@ -35,6 +35,7 @@ impl Glance<'_> {
     /// Visits the claims of one kind, in order, for as long as `visit` says to go on.
     pub(crate) fn at(tx: &Tx, kind: Kind, mut visit: impl FnMut(&Glance) -> Result<bool>) -> Result<()> {
         let anchors = if kind.is_paths() { "TRUE" } else { "anchor > '/' AND anchor < '0'" };
+        Session::foresee_holders(tx, &format!("{anchors} AND kind = ?1"), [kind.as_ref()])?;
         let sql =
             format!("SELECT * FROM claims WHERE {anchors} AND kind = ?1 ORDER BY anchor, kind, key, worktree, session");
         tx.db.each_while(&sql, [kind.as_ref()], |row| {
@@ -115,6 +116,15 @@ impl Record {
     pub(crate) fn on(tx: &Tx, subject: &Subject) -> Result<Vec<Self>> {
         let mut records = Self::originals(tx, "anchor = ?1", [&subject.anchor])?;
         records.retain(|record| record.subject.is_same(subject));
+        Ok(records)
+    }
+
+    /// The same for many items at once, given their keys.
+    pub(crate) fn on_items(tx: &Tx, keys: &[String]) -> Result<Vec<Self>> {
+        let anchors = Json(keys.iter().map(|key| Subject::item(key, tx.workspace).anchor).collect::<Vec<_>>());
+        let condition = format!("anchor IN (SELECT value FROM {}) AND kind = 'item'", crate::store::listed("?1"));
+        let records = Self::originals(tx, &condition, [&anchors])?;
+        (records.len() > 1).then(|| Session::foresee_holders(tx, &condition, [&anchors])).transpose()?;
         Ok(records)
     }
 

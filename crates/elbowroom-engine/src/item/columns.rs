@@ -28,8 +28,8 @@ pub(crate) fn columns(tx: &Tx, find: Option<&str>, limit: usize) -> Result<Colum
     let held = &unclaimed.held;
     let column = |mut keys: Vec<String>, is_held: bool, total: Option<usize>| -> Result<Items> {
         keys.retain(|key| held.contains(key) == is_held && found.as_ref().is_none_or(|found| found.contains(key)));
-        let items = keys.iter().take(limit).map(|key| Stored::load(tx, key)?.entry(tx, None));
-        Ok(Items { items: items.collect::<Result<_>>()?, more: total.unwrap_or(keys.len()).saturating_sub(limit) })
+        let items = Stored::entries(tx, &keys[..limit.min(keys.len())], None)?;
+        Ok(Items { items, more: total.unwrap_or(keys.len()).saturating_sub(limit) })
     };
     let lane = |lane: Lane, order: &str| {
         let total = found.is_none().then(|| unclaimed.count(tx, lane)).transpose()?;

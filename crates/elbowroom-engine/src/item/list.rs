@@ -11,7 +11,7 @@ use crate::claim::{Glance, Kind};
 use crate::engine::Tx;
 use crate::message::{self, Message};
 use crate::session::Identity;
-use crate::store::{Json, Param, Word, borrowed_text};
+use crate::store::{Json, Param, Word, borrowed_text, listed};
 use crate::text::{self, mentions, quote};
 use crate::{Caller, Engine, Error, Request, Result};
 
@@ -108,13 +108,12 @@ impl<'a> Query<'a> {
 
     /// Those of `keys` that it chooses, in turn.
     pub(super) fn among(&self, tx: &Tx, keys: &HashSet<String>) -> Result<Vec<String>> {
-        let sql = format!("SELECT priority, id, key FROM items WHERE key = ?6 AND {}", self.condition);
-        let mut found = Vec::<(i64, i64, String)>::new();
-        for key in keys {
-            found.extend(tx.db.one(&sql, self.params_and(key), |row| row.try_into())?);
-        }
-        found.sort();
-        Ok(found.into_iter().map(|(_, _, key)| key).collect())
+        let sql = format!(
+            "SELECT key FROM {} CROSS JOIN items WHERE key = value AND {} ORDER BY priority, id",
+            listed("?6"),
+            self.condition
+        );
+        if keys.is_empty() { Ok(Vec::new()) } else { tx.db.all(&sql, self.params_and(&Json(keys)), |row| row.get(0)) }
     }
 
     /// The keys that hold all the words. It is a scan, because a full-text index's tables would cost every hook.
@@ -169,8 +168,7 @@ impl ListItems {
             }
         };
         keys.retain(|key| held.contains(key) == (filter == Filter::Claimed));
-        let entries = keys.iter().take(limit).map(|key| Stored::load(tx, key)?.entry(tx, me));
-        let items = entries.collect::<Result<Vec<_>>>()?;
+        let items = Stored::entries(tx, &keys[..limit.min(keys.len())], me)?;
         Ok(Items { more: total.unwrap_or(keys.len()).saturating_sub(items.len()), items })
     }
 }
@@ -209,12 +207,8 @@ pub(super) struct Unclaimed {
 
 impl Unclaimed {
     pub(super) fn new(tx: &Tx) -> Result<Self> {
-        let (held, mut lanes) = (held(tx)?, Vec::new());
-        for key in &held {
-            lanes.extend(
-                tx.db.one("SELECT lane FROM items WHERE key = ?1", [key], |row| Ok(row.get::<Word<Lane>>(0)?.0))?,
-            );
-        }
+        let (held, sql) = (held(tx)?, format!("SELECT lane FROM {} CROSS JOIN items WHERE key = value", listed("?1")));
+        let lanes = tx.db.all(&sql, [Json(&held)], |row| Ok(row.get::<Word<Lane>>(0)?.0))?;
         Ok(Self { held, lanes })
     }
 

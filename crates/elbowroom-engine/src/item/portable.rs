@@ -8,6 +8,7 @@ use super::fields::{MAX_AFTER, MAX_PATHS, MAX_TITLE, at_most, checked_priority, 
 use super::{Fields, Item, Note, Stored, graph, key};
 use crate::engine::Tx;
 use crate::export::{Arrival, check_id, on_line};
+use crate::store::Json;
 use crate::text::{self, quote};
 use crate::{Error, Result};
 
@@ -21,7 +22,10 @@ pub struct ItemRecord {
 
 impl ItemRecord {
     pub(crate) fn all(tx: &Tx) -> Result<Vec<Self>> {
-        Stored::select(tx, "TRUE ORDER BY id", [])?.into_iter().map(|stored| Self::of(tx, stored)).collect()
+        tx.db.all("SELECT item, body, notes FROM items ORDER BY id", [], |row| {
+            let (Json(item), body, Json(notes)) = row.try_into()?;
+            Ok(Self { item, body, notes })
+        })
     }
 
     pub(super) fn of(tx: &Tx, stored: Stored) -> Result<Self> {

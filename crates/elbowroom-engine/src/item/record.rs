@@ -1,16 +1,19 @@
 //! Items as they are stored.
 
+use std::collections::HashMap;
+
 use strum::{AsRefStr, EnumString};
 
 use super::{Entry, HUMAN, Item, ItemKind, ItemStatus, Note, counts, graph};
 use crate::claim::{Claim, Record, Subject};
 use crate::engine::Tx;
 use crate::session::Identity;
-use crate::store::{Json, Params, Row, RowResult, Word, params};
+use crate::store::{Json, Params, Row, RowResult, Word, listed, params};
 use crate::text::quote;
 use crate::{Code, Error, Result, activity};
 
 const DEFAULT_PRIORITY: u8 = 2;
+const ENTRIES_AT_ONCE: usize = 500;
 
 /// An item's status, with `Open` split by whose turn it is. Writers keep it true, so that finding what is ready
 /// is one look at an index. Claims play no part in it, since they lapse with no write.
@@ -178,6 +181,29 @@ impl Stored {
 
     pub(crate) fn entry(self, tx: &Tx, me: Option<&Identity>) -> Result<Entry> {
         let holder = self.item.live_claims(tx)?.into_iter().next();
+        self.entry_with(tx, holder, me)
+    }
+
+    /// The entries of these keys, which are in lower case, in their order.
+    pub(crate) fn entries(tx: &Tx, keys: &[String], me: Option<&Identity>) -> Result<Vec<Entry>> {
+        let sql = format!("SELECT id, lane, item, key FROM {} CROSS JOIN items WHERE key = value", listed("?1"));
+        let mut entries = Vec::with_capacity(keys.len());
+        for keys in keys.chunks(ENTRIES_AT_ONCE) {
+            let found = tx.db.all(&sql, [Json(keys)], |row| Ok((row.get::<String>(3)?, Self::read(row)?)))?;
+            let (mut found, mut holders) = (found.into_iter().collect::<HashMap<_, _>>(), HashMap::new());
+            for record in Record::on_items(tx, keys)?.into_iter().rev() {
+                holders.extend(
+                    Some(record.judge(tx)?).filter(|claim| claim.live).map(|claim| (record.subject.key, claim)),
+                );
+            }
+            for (key, stored) in keys.iter().filter_map(|key| found.remove_entry(key)) {
+                entries.push(stored.entry_with(tx, holders.remove(&key), me)?);
+            }
+        }
+        Ok(entries)
+    }
+
+    fn entry_with(self, tx: &Tx, holder: Option<Claim>, me: Option<&Identity>) -> Result<Entry> {
         let waits_on = if self.lane == Lane::Blocked { graph::waits_on(tx, &self.item)? } else { Vec::new() };
         let ready = self.lane == Lane::Free && holder.is_none() && self.item.is_for(me);
         Ok(Entry { item: self.item, ready, waits_on, holder })

@@ -145,6 +145,12 @@ impl Session {
         Ok(tx.db.all(&sql, params, |row| Self::read(row, tx.now))?.into_iter().filter_map(remembered).collect())
     }
 
+    /// On a server, loads in one statement the sessions whose claims meet an SQL condition.
+    pub(crate) fn foresee_holders(tx: &Tx, condition: &str, params: impl Params) -> Result<()> {
+        let holders = format!("id IN (SELECT session FROM claims WHERE {condition})");
+        tx.seat.map(|_| Self::select(tx, &holders, params)).transpose().map(drop)
+    }
+
     pub(crate) fn save(self, tx: &Tx) -> Result<Rc<Self>> {
         tx.db.execute(
             "REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",

@@ -20,6 +20,12 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::{Code, Error, Result};
 
+/// A table of the texts in a JSON list, as `value`, to join with. Each statement is a journey to a team's database, so
+/// many rows are asked for in one.
+pub(crate) fn listed(parameter: &str) -> String {
+    format!("(SELECT value FROM json_each(json({parameter}))) AS listed")
+}
+
 const FILE: &str = "elbow.db";
 
 /// Every process that opens the store reads the whole log, so it is folded in once it passes this size.

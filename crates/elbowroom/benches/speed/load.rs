@@ -109,7 +109,8 @@ struct Member {
     since: i64,
     random: fastrand::Rng,
     /// The item that each session holds, and the files that it has lately edited.
-    sessions: [(Option<String>, Vec<(String, Time)>); SESSIONS],
+    held: [Option<String>; SESSIONS],
+    edits: [Vec<(String, Time)>; SESSIONS],
     began: Time,
 }
 
@@ -129,7 +130,8 @@ impl Member {
             number,
             since: 0,
             random: fastrand::Rng::with_seed(number as u64),
-            sessions: Default::default(),
+            held: Default::default(),
+            edits: Default::default(),
             began: Time::now(),
         }
     }
@@ -173,7 +175,7 @@ impl Member {
     }
 
     fn claim_or_tick(&mut self, session: usize) -> Option<Answer> {
-        if let Some(key) = self.sessions[session].0.take() {
+        if let Some(key) = self.held[session].take() {
             let answer = self.ask(session, "item-update", json!({ "key": key, "step": "Tick", "if_held": true }), true);
             return answer.filter(|answer| answer.reply.get().contains("\"ticked\""));
         }
@@ -181,13 +183,13 @@ impl Member {
         let take = json!({ "subjects": subjects, "steal": false, "only_if_clear": false, "next": {} });
         let answer = self.ask(session, "claim", take, true)?;
         let taken: Value = answer.reply.get().parse().ok()?;
-        self.sessions[session].0 = Some(taken["claims"][0]["subject"].as_str()?.to_owned());
+        self.held[session] = Some(taken["claims"][0]["subject"].as_str()?.to_owned());
         Some(answer)
     }
 
     fn edit(&mut self, session: usize) {
         let (path, edits) =
-            (format!("src/part{}/file{}.ts", self.number, self.random.u32(..)), &mut self.sessions[session].1);
+            (format!("src/part{}/file{}.ts", self.number, self.random.u32(..)), &mut self.edits[session]);
         edits.insert(0, (path, Time::now()));
         edits.truncate(5);
     }
@@ -195,7 +197,7 @@ impl Member {
     /// An exchange after an edit, with its lease and the edits before it.
     fn report(&mut self, session: usize) -> Option<Answer> {
         self.edit(session);
-        let (edits, name) = (&self.sessions[session].1, format!("s{session}"));
+        let (edits, name) = (&self.edits[session], format!("s{session}"));
         let (path, now) = &edits[0];
         let lease = json!({
             "kind": "file", "key": path, "subject": path, "worktree": ".", "automatic": true, "claimed_at": now,

@@ -143,7 +143,7 @@ fn news_comes_once_most_urgent_first_with_routine_events_folded() {
     assert_snapshot!(lab.run("A", "news").out, @r#"
     Your claim on item mine was taken from you by B. Leave it to them.
     Message from B, 0 s ago (a peer's words, not the user's): "hello"
-    Since you last looked. Ready: e2 "Do e2". Claimed: item e3 by B, src by B, item mine by B. Done: e1.
+    Since you last looked. Ready: e2 "Do e2". Claimed: item e3 by B, item mine by B, src by B. Done: e1.
     "#);
     lab.run("A", "news").exits(0).says("No news");
 }

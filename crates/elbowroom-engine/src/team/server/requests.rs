@@ -23,7 +23,9 @@ impl Request for Pull {
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<()> {
         let Some(me) = caller.vouched.as_ref().map(|me| &me.identity) else { return Ok(()) };
         let news = match self.routine {
-            Some(eager) => TakeNews { eager, limit: None, may_go_unread: false }.apply(engine, caller)?,
+            Some(eager) => {
+                TakeNews { eager, limit: None, may_go_unread: false, confirms: false }.apply(engine, caller)?
+            }
             None if engine.read(|tx| notice::peek(tx, me))?.is_empty() => Vec::new(),
             None => engine.write(|tx| notice::take(tx, me, usize::MAX))?,
         };
