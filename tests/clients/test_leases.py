@@ -1,5 +1,6 @@
 """What an agent's model learns when it edits, alone and beside another."""
 
+import json
 import re
 
 import pytest
@@ -71,9 +72,10 @@ def test_a_lone_agent_receives_what_it_would_without_hooks(project, start, clien
 
     leased, with_hooks = work()
     assert leased
-    for settings in HOOK_FILES:
-        # Emptied and not removed, since Gemini CLI lists the files for its model.
-        (project.root / settings).write_text('{"hooks": {}}' if settings.endswith(".json") else "")
+    for name in HOOK_FILES:
+        # Gemini CLI's file also has the MCP server, whose instructions reach the model.
+        rest = json.dumps(json.loads(project.read(name)) | {"hooks": {}}) if name.endswith(".json") else ""
+        (project.root / name).write_text(rest)
     leased, without_hooks = work()
     assert not leased
     assert with_hooks == without_hooks
