@@ -12,7 +12,7 @@ use crate::common::{Agent, Lab, Ran, Standin};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/stores");
 
-const QUESTIONS: [&str; 14] = [
+const QUESTIONS: [&str; 15] = [
     "owners --stale",
     "check a src/auth/login.ts --no-touch",
     "activity --full",
@@ -27,6 +27,7 @@ const QUESTIONS: [&str; 14] = [
     "pad read Design",
     "changes --all --diff",
     "news --session B",
+    "news --session C",
 ];
 
 /// The path of an archive and of its answers, less their endings.
@@ -119,6 +120,14 @@ fn work(lab: &Lab, process: &Standin) {
         b.elbow(line).exits(0);
     }
 
+    let idle = lab.claude("C");
+    idle.event("SessionStart");
+    a.elbow("message --wake claude#C 'Taken, and never printed'").exits(0);
+    let (_, closed) = std::io::pipe().unwrap();
+    Ran::with_input(idle.hook_command().stdout(closed), idle.payload("UserPromptSubmit", json!({})).to_string());
+    let asks = json!({ "tool_name": "mcp_elbow_status", "tool_input": {} });
+    Ran::with_input(&mut lab.elbow_command("hook gemini"), lab.claude("G").payload("BeforeTool", asks).to_string());
+
     a.edit("src/a.mjs");
     a.elbow("commit -m Committed").exits(0);
     b.edit("src/a.mjs");
@@ -163,6 +172,21 @@ pub(crate) fn carry_on(lab: &Lab) {
     }
 }
 
+/// Every table and every topic of memos, but for those that only a team has.
+fn assert_has_every_kind(lab: &Lab) {
+    let database = lab.database();
+    let has_rows = |source: &str| database.prepare(&format!("SELECT * FROM {source}")).unwrap().exists([]).unwrap();
+    let mut tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
+    for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap) {
+        assert!(has_rows(&table), "nothing is in {table}");
+    }
+    let engine = concat!(env!("CARGO_MANIFEST_DIR"), "/../elbowroom-engine/src");
+    for line in lab.sh(&format!("grep -rh --exclude-dir team 'const TOPIC.*=' '{engine}'")).lines() {
+        let topic = line.split('"').nth(1).unwrap();
+        assert!(has_rows(&format!("memos WHERE topic = '{topic}'")), "no memo is of the topic {topic}");
+    }
+}
+
 #[test]
 #[ignore = "adds this version's store to the fixtures"]
 fn keep_this_version() {
@@ -170,21 +194,19 @@ fn keep_this_version() {
     work(&lab, &process);
     let database = lab.database();
     let format: u32 = database.query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap();
-    let mut tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
-    for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap) {
-        let rows = database.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, u32>(0));
-        assert!(rows.unwrap() > 0, "nothing is in {table}");
-    }
+    assert_has_every_kind(&lab);
     // A process on another machine is never known to be dead, so the answers are the same everywhere.
-    let elsewhere = "UPDATE sessions SET process = \
-                     json_set(process, '$.place', json_object('host', 'elsewhere', 'boot', 'b', 'namespace', 'n')) \
-                     WHERE process IS NOT NULL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)";
-    database.execute_batch(elsewhere).unwrap();
+    let place = "json_object('host', 'elsewhere', 'boot', 'b', 'namespace', 'n')";
+    let elsewhere = format!(
+        "UPDATE sessions SET process = json_replace(process, '$.place', {place}); \
+         UPDATE memos SET body = json_replace(body, '$[0].carrier.place', {place}) WHERE topic = 'underway'; \
+         VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
+    );
+    database.execute_batch(&elsewhere).unwrap();
 
     let kept = Kept(format!("{FOLDER}/{format:03}-{}", env!("CARGO_PKG_VERSION")));
     assert!(!Path::new(&format!("{}.jsonl", kept.0)).exists(), "this version has been kept already");
     lab.sh(&format!("rm -r .git/hooks && tar --numeric-owner --exclude '*-shm' -czf '{}.tar.gz' .", kept.0));
-    drop(tables);
     drop((database, lab));
     let lab = kept.unpack();
     let answer = |question| {

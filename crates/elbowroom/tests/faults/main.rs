@@ -5,6 +5,7 @@ mod clock;
 mod common;
 mod disk;
 mod fixture;
+mod news;
 mod places;
 mod versions;
 
