@@ -1,8 +1,9 @@
-//! Concurrent histories on SQLite, and faults put into the store on purpose to show that the checks find them.
+//! Concurrent histories in a clone's store, and faults put into the store on purpose to show that the checks find them.
 
 mod check;
 #[path = "../common/mod.rs"]
 mod common;
+mod team;
 
 use check::{Fault, Workload};
 use common::Lab;

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use elbowroom_engine::Time;
 use serde_json::Value;
 
-use super::{Fault, Instant, LIFETIME, Operation, Request, session};
+use super::{Fault, Instant, LIFETIME, Operation, Request, holder, session};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Grant {
@@ -37,7 +37,7 @@ pub(super) struct Handovers {
 impl Grant {
     fn of(claim: &Value) -> Option<Self> {
         let end: Time = claim["expires_at"].as_str()?.parse().unwrap();
-        Some(Self { at: end.millis() - LIFETIME, holder: claim["session"].as_str()?.to_owned() })
+        Some(Self { at: end.millis() - LIFETIME, holder: holder(claim)?.to_owned() })
     }
 }
 

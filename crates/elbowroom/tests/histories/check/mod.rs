@@ -84,6 +84,11 @@ fn session(worker: usize) -> String {
     format!("w{worker}")
 }
 
+/// The session that holds a claim, as its own clone knows it.
+fn holder(claim: &Value) -> Option<&str> {
+    claim["session"].as_str()?.rsplit(':').next()
+}
+
 /// The words in a text that a write may have put there.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let is_ours = |word: &&str| word.strip_prefix("note").is_some_and(|number| number.parse::<u64>().is_ok());

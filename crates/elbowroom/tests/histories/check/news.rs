@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Fault, Operation, Request, WORKERS, record::has_hooks, session, words};
+use super::{Fault, Operation, Request, WORKERS, holder, record::has_hooks, session, words};
 
 pub(super) fn check(operations: &[Operation]) -> Vec<Fault> {
     messages(operations).into_iter().chain(lost_claims(operations)).collect()
@@ -41,7 +41,7 @@ fn lost_claims(operations: &[Operation]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for worker in (0..WORKERS).filter(|worker| !has_hooks(*worker)) {
         let taken = operations.iter().flat_map(|operation| entries(operation, "taken_over"));
-        let taken = taken.filter(|claim| claim["session"] == session(worker)).count();
+        let taken = taken.filter(|claim| holder(claim) == Some(&session(worker))).count();
         let own = operations.iter().filter(|operation| operation.worker == worker);
         let told = own.flat_map(|own| entries(own, "news")).filter(|notice| notice["notice"] == "claim_lost").count();
         if told < taken {

@@ -16,6 +16,8 @@ use crate::common::{ELBOW, Lab, Ran};
 const ITEMS: usize = 4;
 /// Nobody renews, releases or steals this item, so it changes hands only by running out.
 const LEFT_TO_EXPIRE: usize = 0;
+/// Nobody steals this one or is killed releasing it, so the end of each claim on it is beyond doubt.
+const RELEASED_CLEANLY: usize = 1;
 /// One request in so many gets SIGKILL, at some point of the time that the last one took.
 const KILLED: usize = 6;
 
@@ -108,6 +110,9 @@ impl Stage {
                 errors.extend(failures);
             }
         });
+        std::thread::sleep(self.workload.afterlife);
+        // A clone that has lost its server fetches no news until something has got through again.
+        (0..self.clones.len()).for_each(|clone| drop(self.run(clone, "item show slot0")));
         operations.extend((0..WORKERS).map(|worker| self.perform(worker, Request::News, None, &mut errors)));
         let keys = self.run(0, "item list --status all").rows("items", &["key"]).join(" ");
         let pad = self.run(0, &format!("pad read {}", self.pad)).json();
@@ -127,7 +132,8 @@ impl Stage {
                 }
                 asked_at = now();
             }
-            let kill_after = (random.usize(..KILLED) == 0).then(|| usual.mul_f32(random.f32()));
+            let is_killed = random.usize(..KILLED) == 0 && request != Request::Release { item: RELEASED_CLEANLY };
+            let kill_after = is_killed.then(|| usual.mul_f32(random.f32()));
             let clock = std::time::Instant::now();
             operations.push(self.perform(worker, request, kill_after, &mut errors));
             usual = kill_after.map_or(clock.elapsed(), |_| usual);
@@ -189,7 +195,7 @@ fn choose(random: &mut Rng, worker: usize, word: String) -> Request {
     let item = random.usize(LEFT_TO_EXPIRE + 1..ITEMS);
     match random.usize(..100) {
         0..28 => Request::Claim { item: random.usize(..ITEMS), steal: false },
-        28..31 => Request::Claim { item, steal: true },
+        28..31 => Request::Claim { item, steal: item != RELEASED_CLEANLY },
         31..53 => Request::Release { item },
         53..61 => Request::Show { item: random.usize(..ITEMS) },
         61..67 => Request::Add { word },
