@@ -12,7 +12,7 @@ scene("a joined clone's board shows a teammate live, and says when the server is
     await sees(region(page, "Ready"), "Open the port");
     bob.elbow("oak", "claim", "port");
     await sees(region(page, "Sessions"), "clone of @bob");
-    await button(page, "Release item port").click();
+    await button(page, "Release port").click();
     await sees(region(page, "Ready"), "Open the port");
     assert.match(JSON.stringify(bob.elbow("oak", "news")), /human@alice/);
     server.child.kill();

@@ -87,6 +87,8 @@ impl Join {
         engine.write(|tx| {
             let link = Link::load(tx)?;
             super::mirror::forget(tx)?;
+            // They are copies too, and may be of a database that has since been replaced.
+            membership.is_settled.then(|| crate::fact::clear(tx)).transpose()?;
             let is_same = was_member.as_ref().is_some_and(|old| old.origin == membership.origin);
             let (received, edition) = if is_same { (link.received, link.edition) } else { (0, 0) };
             Link { received, edition, ..Link::default() }.put(tx, "", "")
