@@ -160,6 +160,14 @@ impl Engine {
         work(&Tx { now: clock::for_reading(&tx)?, ..tx })
     }
 
+    /// A read of one statement, which on a server needs no transaction.
+    pub(crate) fn glance<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        match &self.seat {
+            Some(seat) => work(&self.begin_at(seat, Access::Glance)?),
+            None => self.read(work),
+        }
+    }
+
     /// The time is read once the lock is held, so that the order of writes is the order of their times.
     pub(crate) fn write<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         let (tx, own) = match &self.seat {

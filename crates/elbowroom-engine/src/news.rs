@@ -202,10 +202,11 @@ impl Routine {
         let from = Cursor::get(tx, "", &me.id)?.map(|cursor| cursor.0);
         let cursor = from.filter(|cursor| *cursor <= newest).unwrap_or(0);
         let (viewer, mut digest, mut seen, mut began) = (session.viewer(tx)?, Digest::default(), HashSet::new(), 0);
-        let mut keys = Vec::new();
+        // A team's database sends every row, however few are looked at.
+        let (mut keys, most) = (Vec::new(), if tx.seat.is_some() { MAX_EVENTS / 5 } else { MAX_EVENTS });
         let sql = "SELECT id, session, kind, path, summary FROM events WHERE id > ?1 AND session IS NOT NULL \
-               AND kind IN ('start', 'claim', 'release', 'add', 'ready', 'tick', 'fail', 'reopen') ORDER BY id DESC";
-        tx.db.each_while(sql, [cursor.max(newest - MAX_EVENTS)], |row| {
+               AND kind IN ('start', 'claim', 'release', 'add', 'ready', 'tick', 'fail', 'reopen') ORDER BY id DESC LIMIT ?2";
+        tx.db.each_while(sql, [cursor.max(newest - MAX_EVENTS), most], |row| {
             let (by, verb) = (borrowed_text(row, 1)?, borrowed_text(row, 2)?);
             if verb == "start" {
                 began = if by == me.id { row.get(0)? } else { 0 };

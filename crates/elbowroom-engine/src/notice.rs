@@ -10,7 +10,7 @@ use crate::news::Digest;
 use crate::overlap::Overlap;
 use crate::session::{Identity, Who};
 use crate::status::Briefing;
-use crate::store::{Json, Row, params};
+use crate::store::{Json, Row, among, params};
 use crate::team::place_of;
 use crate::{Caller, Engine, Request, Result, underway};
 
@@ -121,15 +121,21 @@ fn pending(tx: &Tx, me: &Identity) -> Result<Vec<(Notice, String, i64)>> {
     let shared = me.hears_agent().then(|| Mailbox::Agent(&me.agent).name());
     let person =
         place_of(&me.id).filter(|_| me.hears_agent()).map(|(person, _)| Mailbox::Agent(&format!("@{person}")).name());
-    let mut found = Vec::new();
-    // One statement run twice costs a hook less than a wider one.
-    for mailbox in [Some(&me.id), me.run(), shared.as_ref(), person.as_ref()].into_iter().flatten() {
-        let sql = "SELECT body, id FROM notices WHERE session = ?1 ORDER BY id";
-        let read = |row: &Row| Ok((row.get::<Json<Notice>>(0)?.0, mailbox.clone(), row.get(1)?));
-        found.extend(tx.db.all(sql, [mailbox], read)?);
-    }
+    let mailboxes: Vec<&String> =
+        [Some(&me.id), me.run(), shared.as_ref(), person.as_ref()].into_iter().flatten().collect();
+    let read = |row: &Row| Ok((row.get::<Json<Notice>>(0)?.0, row.get::<String>(1)?, row.get(2)?));
+    let sql = |which: &str| format!("SELECT body, session, id FROM notices WHERE session {which} ORDER BY id");
+    // One statement run twice costs a hook less than a wider one, and a server more.
+    let mut found = match tx.seat {
+        Some(_) => tx.db.all(&sql(&among("?1")), [Json(&mailboxes)], read)?,
+        None => mailboxes
+            .iter()
+            .map(|mailbox| tx.db.all(&sql("= ?1"), [mailbox], read))
+            .collect::<Result<Vec<_>>>()?
+            .concat(),
+    };
     found.retain(|(notice, ..)| !matches!(notice, Notice::Message(message) if message.session == me.id));
-    found.sort_by_key(|(notice, ..)| notice.rank());
+    found.sort_by_key(|(notice, from, _)| (notice.rank(), mailboxes.iter().position(|mailbox| *mailbox == from)));
     Ok(found)
 }
 

@@ -122,7 +122,7 @@ impl Record {
     /// The same for many items at once, given their keys.
     pub(crate) fn on_items(tx: &Tx, keys: &[String]) -> Result<Vec<Self>> {
         let anchors = Json(keys.iter().map(|key| Subject::item(key, tx.workspace).anchor).collect::<Vec<_>>());
-        let condition = format!("anchor IN (SELECT value FROM {}) AND kind = 'item'", crate::store::listed("?1"));
+        let condition = format!("anchor {} AND kind = 'item'", crate::store::among("?1"));
         let records = Self::originals(tx, &condition, [&anchors])?;
         (records.len() > 1).then(|| Session::foresee_holders(tx, &condition, [&anchors])).transpose()?;
         Ok(records)

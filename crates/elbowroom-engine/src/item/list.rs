@@ -11,7 +11,7 @@ use crate::claim::{Glance, Kind};
 use crate::engine::Tx;
 use crate::message::{self, Message};
 use crate::session::Identity;
-use crate::store::{Json, Param, Word, borrowed_text, listed};
+use crate::store::{Json, Param, Word, among, borrowed_text};
 use crate::text::{self, mentions, quote};
 use crate::{Caller, Engine, Error, Request, Result};
 
@@ -108,11 +108,12 @@ impl<'a> Query<'a> {
 
     /// Those of `keys` that it chooses, in turn.
     pub(super) fn among(&self, tx: &Tx, keys: &HashSet<String>) -> Result<Vec<String>> {
-        let sql = format!(
-            "SELECT key FROM {} CROSS JOIN items WHERE key = value AND {} ORDER BY priority, id",
-            listed("?6"),
-            self.condition
+        // The limit keeps the condition from choosing the index.
+        let chosen = format!(
+            "SELECT key, lane, audience, list, priority, id FROM items WHERE key {} LIMIT 1000000000",
+            among("?6")
         );
+        let sql = format!("SELECT key FROM ({chosen}) AS chosen WHERE {} ORDER BY priority, id", self.condition);
         if keys.is_empty() { Ok(Vec::new()) } else { tx.db.all(&sql, self.params_and(&Json(keys)), |row| row.get(0)) }
     }
 
@@ -207,7 +208,7 @@ pub(super) struct Unclaimed {
 
 impl Unclaimed {
     pub(super) fn new(tx: &Tx) -> Result<Self> {
-        let (held, sql) = (held(tx)?, format!("SELECT lane FROM {} CROSS JOIN items WHERE key = value", listed("?1")));
+        let (held, sql) = (held(tx)?, format!("SELECT lane FROM items WHERE key {}", among("?1")));
         let lanes = tx.db.all(&sql, [Json(&held)], |row| Ok(row.get::<Word<Lane>>(0)?.0))?;
         Ok(Self { held, lanes })
     }

@@ -8,7 +8,7 @@ use super::{Entry, HUMAN, Item, ItemKind, ItemStatus, Note, counts, graph};
 use crate::claim::{Claim, Record, Subject};
 use crate::engine::Tx;
 use crate::session::Identity;
-use crate::store::{Json, Params, Row, RowResult, Word, listed, params};
+use crate::store::{Json, Params, Row, RowResult, Word, among, params};
 use crate::text::quote;
 use crate::{Code, Error, Result, activity};
 
@@ -186,7 +186,7 @@ impl Stored {
 
     /// The entries of these keys, which are in lower case, in their order.
     pub(crate) fn entries(tx: &Tx, keys: &[String], me: Option<&Identity>) -> Result<Vec<Entry>> {
-        let sql = format!("SELECT id, lane, item, key FROM {} CROSS JOIN items WHERE key = value", listed("?1"));
+        let sql = format!("SELECT id, lane, item, key FROM items WHERE key {}", among("?1"));
         let mut entries = Vec::with_capacity(keys.len());
         for keys in keys.chunks(ENTRIES_AT_ONCE) {
             let found = tx.db.all(&sql, [Json(keys)], |row| Ok((row.get::<String>(3)?, Self::read(row)?)))?;

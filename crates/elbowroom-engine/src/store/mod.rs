@@ -20,10 +20,10 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 use crate::{Code, Error, Result};
 
-/// A table of the texts in a JSON list, as `value`, to join with. Each statement is a journey to a team's database, so
-/// many rows are asked for in one.
-pub(crate) fn listed(parameter: &str) -> String {
-    format!("(SELECT value FROM json_each(json({parameter}))) AS listed")
+/// The SQL that follows a column to say that it is among the texts in a JSON list. Each statement is a journey to a
+/// team's database, so many rows are asked for in one.
+pub(crate) fn among(parameter: &str) -> String {
+    format!("IN (SELECT value FROM json_each(json({parameter})))")
 }
 
 const FILE: &str = "elbow.db";

@@ -1,7 +1,7 @@
 //! Turning a query, written once for a clone's SQLite store, into one for a project in a team's database.
 //!
 //! Each project has tables of its own, so no query can reach another's rows. Beyond what both databases share, a query
-//! may use `?1`, `REPLACE INTO`, `instr`, `->` on a column, and the `value` of `json_each(json(?1))`.
+//! may use `?1`, `REPLACE INTO`, `instr`, `unixepoch('subsec')`, `->` on a column, and [`among`](crate::store::among).
 //! It must cast the result of `sum`.
 
 use std::collections::HashMap;
@@ -29,6 +29,8 @@ static OBJECTS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
 impl Dialect {
     pub(super) fn translate(self, project: i64, sql: &str) -> String {
         let (mut translated, mut ending, mut rest) = (String::new(), "", sql);
+        // For each open bracket, what closes it.
+        let mut closers = Vec::new();
         while !rest.is_empty() {
             let token = first_token(rest);
             let (is_postgres, after) = (self == Self::Postgres, &rest[token.len()..]);
@@ -36,6 +38,7 @@ impl Dialect {
             match phrase {
                 Some((from, to)) => {
                     translated += to;
+                    closers.extend((*from == IN_SELECT).then_some("))"));
                     if *from == "REPLACE INTO" {
                         ending = OBJECTS.get(first_token(rest[from.len()..].trim_start())).map_or("", String::as_str);
                     }
@@ -45,6 +48,11 @@ impl Dialect {
                 None if is_postgres && token.starts_with(is_word) && after.starts_with(" ->") => {
                     translated += &format!(r"replace({token}, '\u0000', '\ufffd')::json");
                 }
+                None if token == "(" => {
+                    translated += token;
+                    closers.push(")");
+                }
+                None if token == ")" => translated += closers.pop().unwrap_or(token),
                 None if is_postgres && token == "?" => translated.push('$'),
                 None => translated += token,
             }
@@ -54,8 +62,14 @@ impl Dialect {
     }
 }
 
+const IN_SELECT: &str = "IN (SELECT";
+
 /// SQLite's words, and PostgreSQL's. Text is compared by its bytes, as ranges of paths need.
-const PHRASES: [(&str, &str); 7] = [
+const PHRASES: [(&str, &str); 10] = [
+    // SQLite looks each value up. Left to choose, PostgreSQL may instead compare every row with every value.
+    (IN_SELECT, "= ANY (ARRAY (SELECT"),
+    ("NOT IN", "NOT IN"),
+    ("unixepoch('subsec')", "date_part('epoch', clock_timestamp())"),
     ("REPLACE INTO", "INSERT INTO"),
     ("instr", "strpos"),
     ("json_each", "json_array_elements_text"),
@@ -95,6 +109,14 @@ mod tests {
         assert_eq!(
             Postgres.translate(7, sql),
             "SELECT p7_items.key FROM p7_items WHERE strpos($1, 'items ?1 TEXT') > 0"
+        );
+    }
+
+    #[test]
+    fn a_list_from_a_query_becomes_an_array() {
+        assert_eq!(
+            Postgres.translate(1, "(a IN (SELECT max(b) WHERE c NOT IN (SELECT ')'))) AND d"),
+            "(a = ANY (ARRAY (SELECT max(b) WHERE c NOT IN (SELECT ')')))) AND d"
         );
     }
 

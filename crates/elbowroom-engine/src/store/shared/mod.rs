@@ -34,6 +34,8 @@ struct State {
     in_transaction: bool,
     /// A statement has failed, so a commit would not keep what its caller believes was written.
     is_spoilt: bool,
+    /// The first part of a write begins with it, which saves a journey.
+    is_part_open: bool,
 }
 
 enum Connection {
@@ -43,6 +45,8 @@ enum Connection {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Access {
+    /// Single statements, which need no transaction.
+    Glance,
     Read,
     /// Writers of one project take turns, so checking and recording cannot be split by another.
     Write,
@@ -73,7 +77,8 @@ impl Database {
             Connection::Sqlite(sqlite) => sqlite.begin(access),
             Connection::Postgres(postgres) => postgres.begin(project, access),
         });
-        self.state().in_transaction = begun.is_ok();
+        let mut state = self.state();
+        (state.in_transaction, state.is_part_open) = (begun.is_ok(), access == Access::Write);
         begun
     }
 
@@ -92,7 +97,8 @@ impl Database {
 
     /// Starts a part of the transaction that can be taken back alone.
     pub(crate) fn begin_part(&self) -> Result<()> {
-        self.run("SAVEPOINT part")
+        let is_open = std::mem::take(&mut self.state().is_part_open);
+        if is_open { Ok(()) } else { self.run("SAVEPOINT part") }
     }
 
     pub(crate) fn take_back_part(&self) -> Result<()> {

@@ -19,8 +19,7 @@ use crate::{Code, Error, Result, Time};
 /// A server that stalls must not keep a project locked for the others. And a plan that was made while a table was
 /// small must still do once it has grown.
 const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '5s'; \
-                        SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; \
-                        SET enable_hashjoin = off; SET enable_mergejoin = off";
+                        SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off";
 /// Sets our advisory locks apart from those of other programs.
 const LOCKS: i32 = i32::from_be_bytes(*b"elbo");
 
@@ -50,9 +49,11 @@ impl Postgres {
     /// Returns the database's time, read once any lock is held.
     pub(super) fn begin(&mut self, project: i64, access: Access) -> Result<Time> {
         let begin = match access {
-            Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".to_owned(),
+            Access::Glance | Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".to_owned(),
             Access::Write => {
-                format!("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({LOCKS}, {project})")
+                format!(
+                    "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({LOCKS}, {project}); SAVEPOINT part"
+                )
             }
         };
         let sql = format!("{begin}; SELECT (date_part('epoch', clock_timestamp()) * 1000)::bigint");

@@ -39,7 +39,8 @@ impl Sqlite {
     }
 
     pub(super) fn begin(&self, access: Access) -> Result<Time> {
-        self.run(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" }).map(|()| Time::now())
+        self.run(if access == Access::Write { "BEGIN IMMEDIATE; SAVEPOINT part" } else { "BEGIN" })
+            .map(|()| Time::now())
     }
 
     pub(super) fn run(&self, sql: &str) -> Result<()> {

@@ -64,7 +64,7 @@ pub fn serve(database: Arc<Database>, pass: &Pass, clock: Option<Clock>, name: &
 
     let work = || {
         let id = id.map(|id| origin.qualify(&id));
-        let now = seat.open(if id.is_some() || !cards.is_empty() { Access::Write } else { Access::Read })?;
+        let now = seat.open(if id.is_some() || !cards.is_empty() { Access::Write } else { Access::Glance })?;
         if !cards.is_empty() {
             engine.write(|tx| cards.into_iter().try_for_each(|report| receive(tx, &origin, sent_at, report)))?;
         }

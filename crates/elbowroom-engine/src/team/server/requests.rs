@@ -26,7 +26,7 @@ impl Request for Pull {
             Some(eager) => {
                 TakeNews { eager, limit: None, may_go_unread: false, confirms: false }.apply(engine, caller)?
             }
-            None if engine.read(|tx| notice::peek(tx, me))?.is_empty() => Vec::new(),
+            None if engine.glance(|tx| notice::peek(tx, me))?.is_empty() => Vec::new(),
             None => engine.write(|tx| notice::take(tx, me, usize::MAX))?,
         };
         if news.is_empty() { Ok(()) } else { engine.write(|tx| feed::parcel(tx, &me.id, news)) }

@@ -74,7 +74,8 @@ impl Seat {
             return Err(Pass::read_only());
         }
         self.open.set(None);
-        let told = self.database.begin(self.project, access)?;
+        let admitted_at = self.pass().filter(|_| access == Access::Glance).map(|pass| pass.admitted_at);
+        let told = admitted_at.map_or_else(|| self.database.begin(self.project, access), Ok)?;
         let now = self.clock.as_ref().map_or(told, |clock| clock());
         self.open.set(Some((access, now)));
         Ok(now)

@@ -23,6 +23,8 @@ pub struct Pass {
     /// Tells one token from another, and gives none away.
     pub fingerprint: [u8; 32],
     pub(super) project_id: i64,
+    /// By the database's clock.
+    pub(super) admitted_at: Time,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -103,17 +105,18 @@ impl Database {
 
     /// `None` for a token that is wrong or revoked.
     pub fn admit(&self, token: &str) -> Result<Option<Pass>> {
-        let sql = "SELECT person, name, writes, project, format FROM elbow_tokens JOIN elbow_projects ON id = project \
-                   WHERE hash = ?1";
+        let sql = "SELECT person, name, writes, project, format, CAST(unixepoch('subsec') * 1000 AS BIGINT) \
+                   FROM elbow_tokens JOIN elbow_projects ON id = project WHERE hash = ?1";
         let fingerprint = hash(token);
-        let found = self.db().one(sql, [&fingerprint[..]], |row| <(_, _, _, _, u32)>::try_from(row))?;
+        let found = self.db().one(sql, [&fingerprint[..]], |row| {
+            let (person, project, may_write, project_id, format): (_, _, _, _, u32) = row.try_into()?;
+            let admitted_at = readable_time(row, 5)?.unwrap_or_else(Time::now);
+            Ok((Pass { person, project, may_write, fingerprint, project_id, admitted_at }, format))
+        })?;
         match found {
             // A newer server has upgraded the database under this one.
-            Some((.., format)) if format as usize > MIGRATIONS.len() => Err(too_new()),
-            Some((person, project, may_write, project_id, _)) => {
-                Ok(Some(Pass { person, project, may_write, fingerprint, project_id }))
-            }
-            None => Ok(None),
+            Some((_, format)) if format as usize > MIGRATIONS.len() => Err(too_new()),
+            found => Ok(found.map(|(pass, _)| pass)),
         }
     }
 }
