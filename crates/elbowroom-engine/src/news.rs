@@ -165,7 +165,7 @@ impl Request for ReadNews {
 }
 
 /// Adds what others have done since the session last looked, as one digest with any that a team's server has sent.
-fn add_routine(tx: &Tx, me: &Identity, routine: Option<Routine>, news: &mut Vec<Notice>) -> Result<()> {
+pub(crate) fn add_routine(tx: &Tx, me: &Identity, routine: Option<Routine>, news: &mut Vec<Notice>) -> Result<()> {
     let mut digests: Vec<Notice> = news.extract_if(.., |notice| matches!(notice, Notice::Digest(_))).collect();
     // Another call of this session may have been told meanwhile.
     if let Some(Routine { from, to, digest }) = routine
@@ -187,7 +187,7 @@ fn add_routine(tx: &Tx, me: &Identity, routine: Option<Routine>, news: &mut Vec<
 }
 
 /// A move of a session's cursor, and what that passes over.
-struct Routine {
+pub(crate) struct Routine {
     from: Option<i64>,
     to: i64,
     digest: Option<Digest>,
@@ -195,7 +195,7 @@ struct Routine {
 
 impl Routine {
     /// `None` if the cursor may as well stay. A digest among the `waiting` makes the rest worth telling too.
-    fn of(tx: &Tx, me: &Identity, eager: bool, waiting: &[Notice]) -> Result<Option<Self>> {
+    pub(crate) fn of(tx: &Tx, me: &Identity, eager: bool, waiting: &[Notice]) -> Result<Option<Self>> {
         let eager = eager || waiting.iter().any(|notice| matches!(notice, Notice::Digest(_)));
         let Some(session) = Session::load(tx, &me.id)? else { return Ok(None) };
         let newest = tx.db.one("SELECT coalesce(max(id), 0) FROM events", [], |row| row.get(0))?.unwrap_or(0_i64);

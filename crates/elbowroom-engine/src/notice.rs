@@ -147,13 +147,39 @@ pub(crate) fn peek(tx: &Tx, me: &Identity) -> Result<Vec<Notice>> {
 pub(crate) fn take(tx: &Tx, me: &Identity, limit: usize) -> Result<Vec<Notice>> {
     underway::recover(tx, me)?;
     let taken = pending(tx, me)?.into_iter().take(limit).map(|(notice, mailbox, id)| {
-        tx.db.execute("DELETE FROM notices WHERE session = ?1 AND id = ?2", params![mailbox, id])?;
+        remove(tx, &mailbox, id)?;
         if let Notice::Message(message) = &notice {
             message::mark_delivery(tx, message, me, true)?;
         }
         Ok(notice)
     });
     taken.collect()
+}
+
+/// On a server: the messages in a session's own mailbox and its run's, or `None` if anything else waits for it too.
+pub(crate) fn own_messages(tx: &Tx, me: &Identity) -> Result<Option<Vec<Message>>> {
+    let own = |(notice, mailbox, _): (Notice, String, i64)| match notice {
+        Notice::Message(message) if Mailbox::parse(&mailbox).is_none() => Some(message),
+        _ => None,
+    };
+    Ok(pending(tx, me)?.into_iter().map(own).collect())
+}
+
+/// On a server, where a message stays until it has been read. One that waited for whoever came first is now this one's.
+pub(crate) fn take_all_but_messages(tx: &Tx, me: &Identity) -> Result<Vec<Notice>> {
+    let mut taken = Vec::new();
+    for (notice, mailbox, id) in pending(tx, me)? {
+        let is_message = matches!(notice, Notice::Message(_));
+        if !is_message || Mailbox::parse(&mailbox).is_some() {
+            remove(tx, &mailbox, id)?;
+            if is_message { queue(tx, &me.id, &notice)? } else { taken.push(notice) }
+        }
+    }
+    Ok(taken)
+}
+
+fn remove(tx: &Tx, mailbox: &str, id: i64) -> Result<()> {
+    tx.db.execute("DELETE FROM notices WHERE session = ?1 AND id = ?2", params![mailbox, id]).map(drop)
 }
 
 /// Puts back a notice that was taken and did not reach its reader.

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ending::take_away;
 use super::{Claim, Kind, Record};
-use crate::{Caller, Engine, Request, Result};
+use crate::team::place_of;
+use crate::{Caller, Engine, Error, Request, Result};
 
 /// Ends a session's claim, and tells it. Unlike a release by subject, it spares others who share the area, and
 /// whoever has claimed the subject since the list was read.
@@ -21,6 +22,10 @@ impl Request for Revoke {
     type Reply = Option<Claim>;
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Option<Claim>> {
+        if self.kind.is_paths() && place_of(&self.session).is_some_and(|(_, clone)| clone.is_some()) {
+            return Err(Error::bad_input("That claim is in another clone, and stops nobody outside it.")
+                .hint("Message its holder."));
+        }
         engine.try_write_as(caller, |tx, me| {
             let is_meant = |Record { subject, .. }: &Record| {
                 (subject.kind, &subject.shown, &subject.worktree) == (self.kind, &self.subject, &self.worktree)

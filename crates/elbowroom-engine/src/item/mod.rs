@@ -41,7 +41,7 @@ use serde::{Deserialize, Serialize};
 pub use show::{Details, ShowItem};
 use strum::{AsRefStr, EnumString};
 pub use taking::{Assignment, Lacking, Obstacle, Predecessor, Refusal};
-pub(crate) use taking::{admit, areas, assign, end_areas, follow_areas, refuse_held};
+pub(crate) use taking::{admit, areas, assign, end_areas, follow_areas, refuse_held, rekey_areas};
 pub use update::{ItemNotice, MAX_ATTEMPTS, Outcome, Step, UpdateItem, Updated};
 
 use crate::claim::Claim;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde_json::json;
+
 use super::{Item, ItemRecord, Note, Stored, graph};
 use crate::engine::Tx;
 use crate::{Result, text};
@@ -34,36 +36,46 @@ impl ItemRecord {
     }
 
     /// Whether it has anything that the stored item lacks; `None` if there is no such item.
-    pub(crate) fn differs_from_stored(&self, tx: &Tx) -> Result<Option<bool>> {
+    pub(crate) fn differs_from_stored(&self, tx: &Tx, base: Option<&Self>) -> Result<Option<bool>> {
         let Some(stored) = Stored::find(tx, &self.item.key)? else { return Ok(None) };
         let there = Self::of(tx, stored)?;
-        Ok(Some(self.joined_with(&there) != there))
+        Ok(Some(self.joined_with(tx, &there, base) != there))
     }
 
-    fn joined_with(&self, there: &Self) -> Self {
-        // Of two that were added apart, an open one must not undo the other's being done.
-        let is_copy = self.item.created_at == there.item.created_at;
-        let rank = |item: &Item| (!is_copy && item.is_closed(), item.revision > 1, item.updated_at);
-        let (mut joined, other) =
-            if rank(&self.item) > rank(&there.item) && (self.item.revision > 1 || self.item.is_closed()) {
-                let Item { key, created_at, last_holder, askers, .. } = there.item.clone();
-                let revision = there.item.revision.wrapping_add(1);
-                (
-                    Self {
-                        item: Item { key, created_at, last_holder, askers, revision, ..self.item.clone() },
-                        ..self.clone()
-                    },
-                    there,
-                )
-            } else {
-                (there.clone(), self)
-            };
-        let body = (!other.body.is_empty() && other.body != joined.body).then(|| Note {
-            by: "join".to_owned(),
-            at: other.item.updated_at,
-            text: format!("Another description: {}", other.body),
-        });
-        for note in other.notes.iter().chain(&body) {
+    /// Each side's changes since `base`, or else since the item was blank. Where both have changed one thing, the
+    /// later stands and a note keeps the other.
+    fn joined_with(&self, tx: &Tx, there: &Self, base: Option<&Self>) -> Self {
+        let blank = Self { item: Item::new(tx, String::new(), self.item.kind), body: String::new(), notes: Vec::new() };
+        let (base, mut joined, mut overruled) = (base.unwrap_or(&blank), there.clone(), Vec::new());
+        let is_later = self.item.updated_at > there.item.updated_at;
+        macro_rules! merge {
+            ($($name:literal: $($field:ident).+ $(+ $($with:ident).+)*;)*) => {$(
+                let (own, theirs) = (&self.$($field).+, &there.$($field).+);
+                if own != theirs && *own != base.$($field).+ {
+                    let is_conflict = *theirs != base.$($field).+;
+                    overruled.extend(is_conflict.then(|| format!("{} {}", $name, json!(if is_later { theirs } else { own }))));
+                    if is_later || !is_conflict {
+                        joined.$($field).+.clone_from(own);
+                        $(joined.$($with).+.clone_from(&self.$($with).+);)*
+                    }
+                }
+            )*};
+        }
+        merge! {
+            "title": item.title;
+            "body": body;
+            "status": item.status + item.commit + item.attempts;
+            "answer": item.answer;
+            "priority": item.priority;
+            "list": item.list;
+            "for": item.audience;
+            "parent": item.parent;
+            "after": item.after;
+            "paths": item.paths;
+        }
+        let text = format!("Overruled when two boards were joined: {}", overruled.join("; "));
+        let overruled = (!overruled.is_empty()).then(|| Note { by: "join".to_owned(), at: self.item.updated_at, text });
+        for note in self.notes.iter().chain(&overruled) {
             if !joined.notes.iter().any(|known| (known.at, &known.text) == (note.at, &note.text)) {
                 joined.notes.push(note.clone());
                 joined.notes.sort_by_key(|note| note.at);
@@ -72,10 +84,11 @@ impl ItemRecord {
         joined
     }
 
-    pub(crate) fn reconcile(&self, tx: &Tx, by: &str) -> Result<()> {
+    pub(crate) fn reconcile(&self, tx: &Tx, by: &str, base: Option<&Self>) -> Result<()> {
         self.check()?;
         let before = Stored::load(tx, &self.item.key)?;
-        let (mut stored, joined) = (before.clone(), self.joined_with(&Self::of(tx, before.clone())?));
+        let (mut stored, mut joined) = (before.clone(), self.joined_with(tx, &Self::of(tx, before.clone())?, base));
+        (joined.item.revision, joined.item.updated_at) = (before.item.revision.wrapping_add(1), tx.now);
         stored.item = joined.item;
         for key in stored.item.after.iter_mut().chain(&mut stored.item.parent) {
             *key = Stored::load(tx, key)?.item.key;

@@ -214,3 +214,9 @@ pub(crate) fn end_areas(tx: &Tx, claim: &Record) -> Result<()> {
     }
     Ok(())
 }
+
+/// Puts back those of `areas` that came with an item which now has another key.
+pub(crate) fn rekey_areas(tx: &Tx, areas: &[Record], old: &str, new: &str) -> Result<()> {
+    let mut own = areas.iter().filter(|area| area.reason == area_reason(old));
+    own.try_for_each(|area| Record { reason: area_reason(new), ..area.clone() }.save(tx))
+}

@@ -68,6 +68,7 @@ fn deliveries(tx: &Tx, message: &Message) -> Result<Vec<Delivery>> {
 
 /// Records that a session has been given a message, or that it was not after all.
 pub(crate) fn mark_delivery(tx: &Tx, message: &Message, to: &Identity, is_delivered: bool) -> Result<()> {
+    crate::team::note_delivery(tx, message, to, is_delivered)?;
     let mut all = deliveries(tx, message)?;
     all.retain(|delivery| delivery.session != to.id);
     all.extend(is_delivered.then(|| Delivery { session: to.id.clone(), name: to.name.clone(), at: tx.now }));

@@ -58,7 +58,7 @@ impl PadRecord {
 
     /// For a joining clone's pad. Returns whether the store has all of it already. If not, its id is now free: a pad
     /// that it has gone on from is removed, and beside one that has gone another way it takes a new id.
-    pub(crate) fn make_room(&mut self, tx: &Tx, person: &str) -> Result<bool> {
+    pub(crate) fn make_room(&mut self, tx: &Tx, person: &str, is_untouched: bool) -> Result<bool> {
         for id in crate::text::ids_instead_of(&self.pad.id.clone(), person) {
             self.pad.id = id;
             let Some(found) = Pad::find(tx, self.id())? else { break };
@@ -69,6 +69,8 @@ impl PadRecord {
                 continue;
             }
             if shared == self.pad.revision {
+                let is_put_away = !is_untouched && shared == found.revision && found.state == super::PadState::Active;
+                is_put_away.then(|| Pad { state: self.pad.state, ..found }.keep(tx, self.id())).transpose()?;
                 return Ok(true);
             }
             tx.db.execute("DELETE FROM revisions WHERE pad = ?1", [&found.id])?;

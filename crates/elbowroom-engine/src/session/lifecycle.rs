@@ -92,7 +92,7 @@ impl Session {
             (_, Some(_), _) => return Ok(()),
             (Some(known), ..) if reported.state == State::Active => Self::clone(&known).awakened(tx)?,
             (Some(known), ..) => Self::clone(&known),
-            (None, ..) => Self::started(tx, &reported.identity())?,
+            (None, ..) => Self { pad: reported.pad.clone(), ..Self::started(tx, &reported.identity())? },
         };
         Self { pad: known.pad, ..reported }.save(tx).map(drop)
     }

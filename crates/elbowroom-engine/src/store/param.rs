@@ -10,7 +10,7 @@ use super::{Json, RowResult, Word};
 use crate::Time;
 
 /// A parameter. A null has a type too, since PostgreSQL cannot always infer one.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Bound<'a> {
     Integer(Option<i64>),
     Text(Option<Cow<'a, str>>),

@@ -31,7 +31,7 @@ pub(super) struct Card {
     pub(super) ended_at: Option<Time>,
     hooked: bool,
     pub(super) process: Option<Process>,
-    /// The server's to say.
+    /// The server's to say, once it knows the session.
     pub(super) pad: Option<PadName>,
     pub(super) claims: Vec<Holding>,
     pub(super) edits: Vec<Edit>,

@@ -3,8 +3,11 @@
 //! On the server a session's id, and a worktree's key, is `@PERSON:CLONE:` and then what its clone calls it. The person
 //! comes from the token, so nobody can name another's session as their own.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::{Code, Error, Result};
 
 /// The clone of callers that have no checkout.
 pub(super) const NO_CLONE: &str = "remote";
@@ -49,7 +52,15 @@ impl Origin {
     }
 
     /// The opposite, for records that leave for the server. An item's `parent` is no session.
-    pub(super) fn send_abroad(&self, json: &mut Value) {
+    pub(super) fn sent_abroad<T: Serialize + DeserializeOwned>(&self, records: &T) -> Result<T> {
+        let renamed = serde_json::to_value(records).and_then(|mut json| {
+            self.send_abroad(&mut json);
+            serde_json::from_value(json)
+        });
+        renamed.map_err(|error| Error::new(Code::Io, format!("No JSON form: {error}.")))
+    }
+
+    fn send_abroad(&self, json: &mut Value) {
         let qualify = |id: &str| (!is_afar(id)).then(|| self.qualify(id));
         rename(json, &["session", "worktree", "askers"], &qualify, &|name| self.sign(name));
     }

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::card::{Card, Report};
 use crate::fact::Wording;
+use crate::message::Message;
 use crate::notice::Notice;
 use crate::process::Process;
-use crate::session::Vouched;
+use crate::session::{Identity, Vouched};
 use crate::workspace::Scope;
 use crate::{Caller, Code, Engine, Error, Request, Result, Time};
 
@@ -33,6 +34,8 @@ pub(super) struct Envelope<R> {
     pub(super) is_repeat: bool,
     #[serde(default)]
     pub(super) cards: Vec<Report>,
+    #[serde(default)]
+    pub(super) receipts: Vec<Receipt>,
     /// How far the clone has read the feed. `None` asks for none of it.
     #[serde(default)]
     pub(super) since: Option<i64>,
@@ -46,9 +49,16 @@ pub(super) struct Envelope<R> {
 impl<R> Envelope<R> {
     /// With no caller and no cards, asking for none of the feed.
     pub(super) fn bare(clone: String, now: Time, request: R) -> Self {
-        let (me, id, is_repeat, cards, since, settings, afar) = Default::default();
-        Self { clone, now, request, me, id, is_repeat, cards, since, settings, afar }
+        let (me, id, is_repeat, cards, receipts, since, settings, afar) = Default::default();
+        Self { clone, now, request, me, id, is_repeat, cards, receipts, since, settings, afar }
     }
+}
+
+/// That a session has had a message.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub(super) reader: Identity,
+    pub(super) message: Message,
 }
 
 /// What only the caller's machine can tell about a request.

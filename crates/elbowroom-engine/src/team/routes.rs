@@ -44,6 +44,8 @@ pub(super) enum Effect {
     Reads,
     /// In the name of the caller's session.
     Writes,
+    /// The same, for what makes something new each time that it is applied.
+    Adds,
     /// For the clone as a whole.
     Tends,
 }
@@ -105,7 +107,7 @@ shared! {
     "stats": GetStats, Reads;
     "export": Export, Reads, BULK;
     "import": Import, Writes, BULK;
-    "item-add": AddItem, Writes => |it| it.fields.paths.iter().flatten();
+    "item-add": AddItem, Adds => |it| it.fields.paths.iter().flatten();
     "item-update": UpdateItem, Writes => |it| match &it.step {
         Step::Edit(fields) => fields.paths.as_deref().unwrap_or_default(),
         _ => &[],
@@ -115,7 +117,7 @@ shared! {
     "item-list": ListItems, Reads;
     "item-show": ShowItem, Reads;
     "item-find": FindItems, Reads;
-    "message-send": SendMessage, Writes => |it| [&it.to];
+    "message-send": SendMessage, Adds => |it| [&it.to];
     "message-list": ListMessages, Reads;
     "message-peek": RunMessages, Reads;
     "fact-add": AddFact, Writes => |it| &it.fields.path;
@@ -124,8 +126,8 @@ shared! {
         _ => &None,
     };
     "fact-list": ListFacts, Reads => |it| &it.path;
-    "pad-create": CreatePad, Writes;
-    "pad-write": WritePad, Writes;
+    "pad-create": CreatePad, Adds;
+    "pad-write": WritePad, Adds;
     "pad-move": MovePad, Writes;
     "pad-use": UsePad, Writes;
     "pad-list": ListPads, Reads;
@@ -142,7 +144,8 @@ macro_rules! routes {
 const ROUTES: &[&dyn Any] = routes! {
     Hook => clone::hooks::hook;
     GetPulse => clone::views::pulse;
-    Hello, Import, AddItem, UpdateItem, Conclude, ImportItems, ListItems, ShowItem => clone::forward;
+    Import => clone::views::import;
+    Hello, AddItem, UpdateItem, Conclude, ImportItems, ListItems, ShowItem => clone::forward;
     SendMessage, ListMessages, AddFact, UpdateFact, ListFacts => clone::forward;
     CreatePad, WritePad, MovePad, UsePad, ListPads, ReadPad, PadHistory => clone::forward;
     Check, Preflight, ListOwners => clone::after_refreshing;

@@ -34,6 +34,10 @@ impl Args {
             true
         };
         let taken = patience.take(&request, |request| context.run(request), sleep)?;
+        if request.numbering.is_some_and(|it| it.once) && !request.subjects.team && context.is_joined() {
+            context
+                .remark(|page| page.line("Note: Other clones can be given this number too. With --team they cannot."));
+        }
         context.report_with_news(&taken, |page, taken| page.taken(taken, force))?;
         Ok(Exit::contended_if(taken.is_contended()))
     }

@@ -34,12 +34,14 @@ impl Args {
             Ok(_) => Err(Error::bad_input(format!("{} holds no certificate in PEM.", file.display()))),
             Err(error) => Err(Error::bad_input(format!("{} cannot be read: {error}.", file.display()))),
         });
-        let (authority, given) = (authority.transpose()?, environment::variable("ELBOW_TOKEN"));
+        let (known_token, known_authority) = Credentials::known_for(&engine.workspace.store_dir, &url).unzip();
+        let (authority, given) =
+            (authority.transpose()?.or(known_authority.flatten()), environment::variable("ELBOW_TOKEN"));
         // Whoever is asked for a token can still say no.
         let is_asked = given.is_none() && std::io::stdin().is_terminal();
         is_asked.then(|| context.remark(Page::what_is_shared));
         let token = given.or_else(|| is_asked.then(|| rpassword::prompt_password("Token: ").ok()).flatten());
-        let token = token.ok_or_else(|| {
+        let token = token.filter(|token| !token.is_empty()).or(known_token).ok_or_else(|| {
             Error::bad_input("No token was given.").hint("Set ELBOW_TOKEN, or run this in a terminal.")
         })?;
 

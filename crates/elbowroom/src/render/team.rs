@@ -45,7 +45,7 @@ impl Page {
         }
         if !reconciled.is_empty() {
             let ids = some_of(reconciled, self.shown(reconciled).len(), |id| name(id));
-            self.line(format!("Merged with the project's own, where the later change stands: {ids}."));
+            self.line(format!("Merged with the project's own: {ids}."));
         }
         self.list(renamed, |_, (old, new)| {
             format!("The project has another {}, so yours is now {}.", name(old), name(new))

@@ -35,7 +35,7 @@ impl Credentials {
 
     /// Refuses an address to which a token cannot safely be sent. It never repeats what was typed, which may hold one.
     pub(crate) fn checked_url(typed: &str) -> Result<String> {
-        let typed = typed.trim().trim_end_matches('/');
+        let typed = typed.trim().trim_end_matches('/').trim_end_matches("/board").trim_end_matches("/mcp");
         let uri = typed.parse::<Uri>().ok().filter(|uri| uri.host().is_some_and(|host| !host.is_empty()));
         match uri.as_ref().map(|uri| (uri.scheme_str(), is_loopback(uri))) {
             _ if typed.contains(['@', '?', '#']) => {
@@ -76,6 +76,12 @@ impl Credentials {
             let _ = credentials.save(membership);
         }
         Ok(credentials)
+    }
+
+    /// The token and the certificates with which this store has joined at that address.
+    pub(crate) fn known_for(store: &Path, url: &str) -> Option<(String, Option<String>)> {
+        let known = Self::read(&Self::own_membership(store)?).filter(|known| known.url == url)?;
+        Some((known.token, known.authority))
     }
 
     fn read(membership: &Membership) -> Option<Self> {

@@ -50,6 +50,9 @@ impl Http {
     fn unreachable(&self, error: &ureq::Error, patience: Duration) -> Error {
         let (url, cause) = (self.server(), error.to_string());
         let hint = match error {
+            _ if cause.contains("CaUsedAsEndEntity") => {
+                "The server needs a certificate made with basicConstraints=CA:FALSE."
+            }
             _ if cause.contains("certificate") => "If its certificate is the team's own, join with --ca FILE.",
             ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
                 "In a sandbox, use the tools of the elbow MCP server."

@@ -182,3 +182,73 @@ fn a_moved_repository_stays_joined_and_a_copy_must_join_itself() {
     alice.try_sh(&joined).exits(1);
     alice.sh("cd .. && mv repo moved && cd moved && elbow --session a claim --repo");
 }
+
+#[test]
+fn each_sides_changes_to_one_item_stand() {
+    let (team, server, alice, bob) = pair();
+    for key in ["ticked", "edited", "reopened"] {
+        alice.run("a", &format!("item add Task --key {key} --priority 1")).exits(0);
+    }
+    alice.run("a", "item tick reopened").exits(0);
+    alice.run("a", "pad create Plan --from a").exits(0);
+    bob.elbow("leave").exits(0);
+    for line in [
+        "item tick ticked",
+        "item edit edited --title His --priority 2",
+        "pad archive Plan",
+        "item add Ship --key ship --for human",
+    ] {
+        bob.run("b", line).exits(0);
+    }
+    team.advance("1m", &server, &[&alice, &bob]);
+    for line in [
+        "item edit ticked --note Later",
+        "item edit edited --title Hers",
+        "item reopen reopened",
+        "item add Ship --key ship",
+    ] {
+        alice.run("a", line).exits(0);
+    }
+    bob.join(&server.url, &team.token("bob")).exits(0).says("own: ticked, edited, ship.");
+    assert_eq!(
+        alice.elbow("item list --status all --json").rows("items", &["key", "title", "status", "priority", "for"]),
+        ["ticked Task done 1 null", "reopened Task open 1 null", "edited Hers open 2 null", "ship Ship open 2 human"]
+    );
+    alice.elbow("item show edited").says("Overruled").says("His");
+    assert_eq!(alice.elbow("pad read Plan --json").json()["state"], "archived");
+}
+
+#[test]
+fn a_session_keeps_its_pad_and_its_renamed_items_areas_and_odd_text_moves_too() {
+    let (team, server, alice, _) = pair();
+    alice.run("a", "item add Hers --key auth").exits(0);
+    let carol = Lab::new();
+    carol.advance("1s");
+    for line in ["item add Mine --key auth --paths src/auth", "claim auth", "pad create Plan --from a", "pad use Plan"]
+    {
+        carol.run("c", line).exits(0);
+    }
+    carol.mcp_as("m").call("add", serde_json::json!({ "title": "Odd", "body": "a\0b" })).exits(0);
+    carol.join(&server.url, &team.token("carol")).exits(0).says("auth-carol");
+    assert_eq!(carol.tier("src/auth/login.ts"), "hard");
+    carol.run("c", "pad read").exits(0);
+    Ran::with_input(&mut carol.elbow_command("import - --session c"), carol.elbow("export").out)
+        .exits(0)
+        .says("nothing");
+    carol.elbow(&format!("join {}/board/", server.url)).exits(0);
+    carol.elbow("deinit --purge --yes").exits(0);
+    assert_eq!(std::fs::read_dir(carol.home.join(".config/elbow/teams")).unwrap().count(), 1, "only its .gitignore");
+}
+
+#[test]
+fn a_reader_can_leave_and_join_again_unless_it_has_written() {
+    let (team, server, alice, _) = pair();
+    furnish(&alice);
+    let (reader, token) = (Lab::new(), team.token("rita --read-only"));
+    for _ in 0..2 {
+        reader.join(&server.url, &token).exits(0);
+        reader.elbow("leave").exits(0).says("3 items");
+    }
+    reader.run("r", "item tick logout").exits(0);
+    reader.join(&server.url, &token).exits(4).says("only reads");
+}

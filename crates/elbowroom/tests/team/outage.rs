@@ -165,3 +165,34 @@ fn with_the_server_hung_or_gone_the_clone_is_still_protected() {
         bob.run("b", "claim task").exits(0);
     }
 }
+
+#[test]
+fn several_lost_answers_double_nothing_and_a_claim_that_is_gone_is_not_recalled() {
+    let (team, server, _, bob) = pair();
+    let ((url, to_lose), alice) = (lossy(&server), Lab::new());
+    alice.join(&url, &team.token("alice")).exits(0);
+    bob.run("b", "item add Task --key task").exits(0);
+    let lines = ["item add One", "item add Two", "claim task"];
+    to_lose.store(99, Ordering::SeqCst);
+    lines.iter().for_each(|line| drop(alice.run("a", line).exits(4)));
+    to_lose.store(0, Ordering::SeqCst);
+    bob.run("b", "claim task --steal").exits(0).says("a@alice");
+    assert_eq!(lines.map(|line| alice.run("a", line).code), [0, 0, 1]);
+    assert_eq!(titles(&bob).len(), 3);
+}
+
+#[test]
+fn a_run_and_a_wait_outlast_an_outage() {
+    let (team, server, alice, bob) = pair();
+    bob.run("b", "item add Task --key task").exits(0);
+    let script = "run task --session a -- sh -c 'touch ../started; until [ -e ../go ]; do sleep 0.05; done'";
+    let run = alice.elbow_command(script).spawn().unwrap();
+    eventually(|| alice.dir.join("started").exists().then_some(()));
+    server.kill();
+    let wait = bob.elbow_command("claim --repo --wait 1m --session b").spawn().unwrap();
+    std::fs::write(alice.dir.join("go"), "").unwrap();
+    [&alice, &bob].iter().for_each(|lab| eventually(|| (!link(lab)["away"].is_null()).then_some(())));
+    team.restart(&server);
+    Ran::from(run.wait_with_output().unwrap()).exits(0).says("Ticked task");
+    Ran::from(wait.wait_with_output().unwrap()).exits(0);
+}

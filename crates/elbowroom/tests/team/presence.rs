@@ -53,6 +53,7 @@ fn messages_reach_a_person_an_agent_a_path_and_an_item_once() {
     for text in ["person", "agent", "holder", "path", "session"] {
         assert_eq!(heard.matches(&format!("For the {text}")).count(), 1, "{text}: {heard}");
     }
+    alice.elbow("status").exits(0);
     let sent = bob.run("b", "message --json").json();
     assert!(sent["sent"].as_array().unwrap().iter().all(|it| it["delivered"][0]["name"] == "claude#A@alice"), "{sent}");
 }
@@ -158,4 +159,25 @@ fn gc_clears_a_teammates_stale_claims() {
     assert_eq!(alice.elbow("status --json").json()["stale_count"], 2);
     alice.elbow("gc").exits(0);
     assert_eq!(alice.elbow("status --json").json()["stale_count"], 0);
+}
+
+#[test]
+fn a_message_that_was_fetched_but_never_read_passes_to_the_next_holder() {
+    let (_team, _server, alice, bob) = pair();
+    let a = alice.claude("A");
+    a.prompt();
+    a.elbow("item add Task --key task").exits(0);
+    let unhooked = |line: &str| crate::common::Ran::of(&mut a.shell_command(&format!("elbow {line}"))).exits(0);
+    unhooked("claim task");
+    bob.run("b", "message task Important").exits(0);
+    assert!(!unhooked("release task").out.contains("Important"), "it is left to the hooks");
+    assert_eq!(bob.run("b", "message --json").json()["sent"][0]["delivered"], json!([]));
+    bob.run("c", "claim task").exits(0).says("Important");
+}
+
+#[test]
+fn a_name_that_two_teammates_share_is_no_recipient() {
+    let (team, server, alice, bob) = pair();
+    [&alice, &bob].iter().for_each(|lab| drop(lab.run("job", "intent Working").exits(0)));
+    team.member("carol", &server).run("c", "message job Hello").exits(2).says(":job` or `@").says("in full");
 }

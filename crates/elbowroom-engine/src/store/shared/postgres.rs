@@ -74,12 +74,12 @@ impl Postgres {
 
     pub(super) fn change(&mut self, project: i64, sql: &str, params: &[Bound]) -> Result<usize> {
         let statement = self.prepare(project, sql, params)?;
-        Ok(self.client.execute(&statement, &driven(params))? as usize)
+        Ok(self.client.execute(&statement, &driven(&without_nul(params)))? as usize)
     }
 
     pub(super) fn fetch(&mut self, project: i64, sql: &str, params: &[Bound]) -> Result<Vec<Vec<Value>>> {
         let statement = self.prepare(project, sql, params)?;
-        let rows = self.client.query(&statement, &driven(params))?;
+        let rows = self.client.query(&statement, &driven(&without_nul(params)))?;
         rows.into_iter().map(|row| (0..row.len()).map(|column| value(&row, column)).collect()).collect()
     }
 
@@ -117,6 +117,15 @@ fn tls() -> Result<MakeRustlsConnect> {
     Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))
 }
 
+/// PostgreSQL's text cannot hold one, and a board must not be kept from its team by it.
+fn without_nul<'a>(params: &[Bound<'a>]) -> Vec<Bound<'a>> {
+    let mended = |param: &Bound<'a>| match param {
+        Bound::Text(Some(text)) if text.contains('\0') => Bound::Text(Some(text.replace('\0', "\u{fffd}").into())),
+        _ => param.clone(),
+    };
+    params.iter().map(mended).collect()
+}
+
 fn driven<'a>(params: &'a [Bound]) -> Vec<&'a (dyn ToSql + Sync)> {
     let driven = |param: &'a Bound| -> &'a (dyn ToSql + Sync) {
         match param {
@@ -147,9 +156,6 @@ fn cause(what: &str, error: &dyn std::error::Error) -> String {
 impl From<postgres::Error> for Error {
     fn from(error: postgres::Error) -> Self {
         match error.code() {
-            Some(&SqlState::CHARACTER_NOT_IN_REPERTOIRE) => {
-                Self::bad_input("The text holds a NUL character. Nothing was written.")
-            }
             Some(&SqlState::PROGRAM_LIMIT_EXCEEDED) => {
                 Self::bad_input("A name or a path is too long for the team's database. Nothing was written.")
             }

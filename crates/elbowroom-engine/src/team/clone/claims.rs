@@ -1,13 +1,13 @@
 //! Claims in a joined clone. Items, the repo marker and team resources are the server's; paths and the rest stay here.
 
 use super::Line;
-use crate::claim::{Claim, Kind, Record, Release, Released, Renew, Revoke, Subjects, Take, Taken};
+use crate::claim::{Claim, Record, Release, Released, Renew, Revoke, Subjects, Take, Taken};
 use crate::gc::{Collect, Collected};
 use crate::session::{Done, Finished};
-use crate::team::origin::{OWN_COPY, is_afar, place_of, shown_worktree};
+use crate::team::origin::{OWN_COPY, is_afar, shown_worktree};
 use crate::team::protocol::Afar;
 use crate::team::server::{FindItems, Sweep};
-use crate::{Caller, Error, Request, Result, item};
+use crate::{Caller, Request, Result, item};
 
 /// The subjects that are the server's, and those that are the clone's.
 fn split(line: &Line, typed: &Subjects, is_taking: bool) -> Result<(Subjects, Subjects)> {
@@ -22,7 +22,16 @@ fn split(line: &Line, typed: &Subjects, is_taking: bool) -> Result<(Subjects, Su
         false => line.attempt(&nobody, find).unwrap_or_default(),
     };
     let (items, unknown): (Vec<_>, Vec<_>) = maybe.into_iter().partition(|word| found.contains(word));
-    let (shared, own) = typed.resources.iter().cloned().partition(|_| typed.team);
+    // What this clone holds for the team is the team's without the need to repeat --team.
+    let held = line.engine.read(|tx| {
+        Record::select(
+            tx,
+            "anchor > '/' AND anchor < '0' AND kind = 'resource' AND instr(worktree, ?1) = 1",
+            [OWN_COPY],
+        )
+    })?;
+    let is_shared = |name: &String| typed.team || held.iter().any(|copy| copy.subject.key == name.trim());
+    let (shared, own) = typed.resources.iter().cloned().partition(is_shared);
     let (items, areas) = ([&typed.items[..], &items].concat(), [&typed.areas[..], &paths, &unknown].concat());
     Ok((
         Subjects { words, items, resources: shared, repo: typed.repo, team: true, ..Subjects::default() },
@@ -98,11 +107,7 @@ pub(in crate::team) fn release(line: &Line, caller: &Caller, release: Release) -
         };
         return Ok(joined(there.unwrap_or_default(), here));
     };
-    let (mut shared, mut own) = split(line, typed, false)?;
-    // What is held for the team is released without the need to repeat --team.
-    let is_held =
-        |name: &mut String| held.iter().any(|it| it.subject.kind == Kind::Resource && it.subject.key == *name);
-    shared.resources.extend(own.resources.extract_if(.., is_held));
+    let (shared, own) = split(line, typed, false)?;
     let part =
         |subjects: Subjects| (!subjects.is_empty()).then(|| Release { subjects: Some(subjects), ..release.clone() });
     let (there, here) = match (part(shared), part(own)) {
@@ -136,11 +141,6 @@ pub(in crate::team) fn renew(line: &Line, caller: &Caller, renew: Renew) -> Resu
 }
 
 pub(in crate::team) fn revoke(line: &Line, caller: &Caller, mut revoke: Revoke) -> Result<Option<Claim>> {
-    if revoke.kind.is_paths() && place_of(&revoke.session).is_some_and(|(_, clone)| clone.is_some()) {
-        return Err(
-            Error::bad_input("That claim is in another clone, and stops nobody here.").hint("Message its holder.")
-        );
-    }
     if !is_afar(&revoke.session) {
         let is_meant = |Record { subject, .. }: &Record| {
             (subject.kind, &*subject.shown, shown_worktree(&subject.worktree))

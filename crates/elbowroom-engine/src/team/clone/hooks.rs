@@ -46,7 +46,8 @@ impl Memo for Exchanged {
 pub(in crate::team) fn exchange(line: &Line, _: &Caller, exchange: Exchange) -> Result<()> {
     let reader = exchange.reader.filter(|_| line.membership.may_write);
     let caller = Caller { conversations: reader.into_iter().collect(), ..Caller::default() };
-    line.demand(&caller, Pull { routine: exchange.with_routine.then_some(false) })
+    let unread = line.demand(&caller, Pull { routine: exchange.with_routine.then_some(false) })?;
+    super::receipts::take_in(line.engine, &caller, unread)
 }
 
 pub(in crate::team) fn hook(line: &Line, caller: &Caller, hook: Hook) -> Result<Verdict> {

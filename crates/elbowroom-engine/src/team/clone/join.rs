@@ -4,6 +4,7 @@
 //! only once the server has answered, and moving it again doubles nothing, so a join that is cut short can be repeated.
 
 use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ use crate::claim;
 use crate::engine::Tx;
 use crate::export::{self, Export, Record};
 use crate::inventory::{Inventory, TakeInventory};
+use crate::item::ItemRecord;
 use crate::memo::Memo;
 use crate::team::Origin;
 use crate::team::card::Holding;
@@ -27,6 +29,9 @@ use crate::{Caller, Code, Engine, Error, Request, Result};
 
 /// In the store's folder: the clone's board as it was.
 pub(super) const BACKUP: &str = "before-join.jsonl";
+
+/// In the store's folder: the board as it was when the clone last left a team.
+pub(super) const AT_LEAVE: &str = "at-leave.jsonl";
 
 /// A join that has been agreed with the server, and has changed nothing yet.
 pub struct Join {
@@ -65,7 +70,9 @@ impl Join {
         let is_settled = earlier.as_ref().is_some_and(|earlier| earlier.is_settled);
         let clone = earlier.filter(|_| !is_copy).map_or(clone, |earlier| earlier.origin.clone);
         let brings = (!is_settled).then(|| TakeInventory.apply(engine, &Caller::default())).transpose()?;
-        if !may_write && brings.as_ref().is_some_and(|own| own.items + own.facts + own.pads > 0) {
+        let has_own =
+            || Ok::<_, Error>(board(engine)?.iter().filter_map(id_of).count() > since_leaving(engine)?.0.len());
+        if !may_write && !is_settled && has_own()? {
             return Err(Error::new(Code::Denied, "This token only reads, so this clone's board cannot be moved.")
                 .hint("Join with a token that writes, or from a clone with no items, facts or pads."));
         }
@@ -95,14 +102,19 @@ impl Join {
         })?;
 
         let mut moved = None;
-        if !membership.is_settled && membership.may_write {
-            let sent = send_board(&line);
+        if !membership.is_settled {
+            let areas = engine.read(|tx| claim::Record::select(tx, "kind = 'area'", []))?;
+            let sent = membership.may_write.then(|| send_board(&line)).transpose();
             if sent.is_err() && was_member.is_none() {
                 engine.write(super::mirror::forget).and_then(|()| Membership::end(store_dir))?;
             }
-            moved = Some(sent?);
+            moved = sent?;
             engine.write(|tx| {
                 export::clear_board(tx)?;
+                moved
+                    .iter()
+                    .flat_map(|moved| &moved.renamed)
+                    .try_for_each(|(old, new)| crate::item::rekey_areas(tx, &areas, old, new))?;
                 tx.make_durable();
                 Link { position: 0, ..Link::load(tx)? }.put(tx, "", "")
             })?;
@@ -114,20 +126,57 @@ impl Join {
     }
 }
 
-fn send_board(line: &Line) -> Result<Moved> {
-    let (engine, nobody) = (line.engine, Caller::default());
-    let mut records = Export.apply(engine, &nobody)?.records;
+/// Everything that moves.
+pub(super) fn board(engine: &Engine) -> Result<Vec<Record>> {
+    let mut records = Export.apply(engine, &Caller::default())?.records;
     records.retain(|record| !matches!(record, Record::Log(_)));
-    let backup = engine.workspace.store_dir.join(BACKUP);
-    if records.len() > 1 || !backup.exists() {
-        let lines = records.iter().map(|record| Ok(format!("{}\n", to_json(record)?)));
-        save_durably(&backup, lines.collect::<Result<String>>()?.as_bytes())?;
+    Ok(records)
+}
+
+pub(super) fn save_board(engine: &Engine, name: &str, records: &[Record]) -> Result<()> {
+    let lines = records.iter().map(|record| Ok(format!("{}\n", to_json(record)?)));
+    save_durably(&engine.workspace.store_dir.join(name), lines.collect::<Result<String>>()?.as_bytes())
+}
+
+/// Each record with its line; none if there is no such file.
+pub(super) fn saved_board(engine: &Engine, name: &str) -> Result<Vec<(usize, Record)>> {
+    std::fs::read_to_string(engine.workspace.store_dir.join(name)).map_or(Ok(Vec::new()), |text| export::parse(&text))
+}
+
+fn id_of(record: &Record) -> Option<&str> {
+    match record {
+        Record::Item(item) => Some(&item.item.key),
+        Record::Fact(fact) => Some(&fact.now.fact.id),
+        Record::Pad(pad) => Some(pad.id()),
+        _ => None,
     }
-    let unreadable = |error: serde_json::Error| Error::new(Code::Io, format!("No JSON form: {error}."));
-    let mut json = serde_json::to_value(&records).map_err(unreadable)?;
-    line.origin().send_abroad(&mut json);
-    let (records, claims) = (serde_json::from_value(json).map_err(unreadable)?, engine.write(live_claims)?);
-    line.demand(&nobody, Move { records, claims, now: engine.now() })
+}
+
+/// The ids of what has not changed since the clone left a team, and the other items as they were then.
+fn since_leaving(engine: &Engine) -> Result<(HashSet<String>, HashMap<String, ItemRecord>)> {
+    let (then, mut untouched, mut bases) = (saved_board(engine, AT_LEAVE)?, HashSet::new(), HashMap::new());
+    let now = if then.is_empty() { Vec::new() } else { board(engine)? };
+    let now = now.iter().map(|record| Ok(to_json(record)?.to_string())).collect::<Result<HashSet<_>>>()?;
+    for (_, record) in then {
+        match (now.contains(to_json(&record)?.get()), record) {
+            (true, record) => untouched.extend(id_of(&record).map(str::to_owned)),
+            (false, Record::Item(item)) => drop(bases.insert(item.item.key.clone(), *item)),
+            _ => {}
+        }
+    }
+    Ok((untouched, bases))
+}
+
+fn send_board(line: &Line) -> Result<Moved> {
+    let (engine, records) = (line.engine, board(line.engine)?);
+    if records.iter().any(|record| id_of(record).is_some()) || !engine.workspace.store_dir.join(BACKUP).exists() {
+        save_board(engine, BACKUP, &records)?;
+    }
+    let (records, (untouched, bases)) = (line.origin().sent_abroad(&records)?, since_leaving(engine)?);
+    line.demand(
+        &Caller::default(),
+        Move { records, untouched, bases, claims: engine.write(live_claims)?, now: engine.now() },
+    )
 }
 
 /// The claims that go along. Their sessions are reported even if they are quiet.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::join::BACKUP;
+use super::join::{AT_LEAVE, BACKUP, board, save_board, saved_board};
 use super::line::Line;
 use super::{Membership, mirror};
 use crate::claim::{self, Kind};
@@ -42,9 +42,7 @@ impl Leave {
         let has_copy = exported.is_some();
         let records = match exported {
             Some(exported) => (1..).zip(exported.records).collect(),
-            None => {
-                std::fs::read_to_string(store_dir.join(BACKUP)).map_or(Ok(Vec::new()), |text| export::parse(&text))?
-            }
+            None => saved_board(engine, BACKUP)?,
         };
 
         Membership { is_settled: false, ..line.membership.clone() }.save(store_dir)?;
@@ -71,6 +69,7 @@ impl Leave {
             tx.make_durable();
             Ok(kept)
         })?;
+        save_board(engine, AT_LEAVE, &board(engine)?)?;
         Membership::end(store_dir)?;
         Ok(Left { project: line.membership.project, has_copy, kept })
     }

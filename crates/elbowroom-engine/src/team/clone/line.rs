@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Membership, mirror, publish};
+use super::unanswered::Write;
+use super::{Membership, mirror, publish, receipts};
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::session::Vouched;
-use crate::team::card::Report;
 use crate::team::protocol::{Afar, Answer, Envelope};
 use crate::team::routes::{Effect, Shared};
 use crate::team::server::{MAX_REPORTS, Pull, random, to_json};
@@ -27,8 +27,6 @@ const PAUSES_MILLIS: [u64; 3] = [100, 300, 900];
 /// The server is left alone for this long after a failure, and twice as long after each further one.
 const FIRST_REST: Span = Span::seconds(5);
 const LONGEST_REST: Span = Span::minutes(1);
-/// For this long, a write that got no answer is known again when it is repeated.
-const REPEAT_WITHIN: Span = Span::minutes(5);
 
 /// How requests reach a server.
 pub trait Network: Send + Sync {
@@ -95,18 +93,6 @@ impl Link {
     }
 }
 
-/// A session's last write, if it got no answer.
-#[derive(Serialize, Deserialize)]
-struct Unanswered {
-    digest: u64,
-    id: String,
-    at: Time,
-}
-
-impl Memo for Unanswered {
-    const TOPIC: &'static str = "unanswered";
-}
-
 impl<'a> Line<'a> {
     pub(crate) fn of(engine: &'a Engine) -> Option<Self> {
         Some(Self { engine, membership: Membership::of(&engine.workspace.store_dir)?, is_moving: Cell::new(false) })
@@ -155,14 +141,12 @@ impl<'a> Line<'a> {
         }
         let network = self.network()?;
         let mut envelope = self.envelope(caller, request, afar)?;
-        let (session, digest) = match &envelope.me {
-            Some(me) if writes => (me.identity.id.clone(), text::digest(to_json(&(R::NAME, &envelope.request))?.get())),
-            _ => Default::default(),
-        };
+        let me = envelope.me.as_ref().filter(|_| writes);
+        let write = me.map(|me| Write::begin(self.engine, &me.identity.id, &envelope.request)).transpose()?;
         if writes {
-            let earlier = self.take_unanswered(&session)?.filter(|earlier| earlier.digest == digest);
+            let earlier = write.as_ref().and_then(|write| write.id.clone());
             envelope.is_repeat = earlier.is_some();
-            envelope.id = Some(earlier.map_or_else(random::<16>, |earlier| Ok(earlier.id))?);
+            envelope.id = Some(earlier.map_or_else(random::<16>, Ok)?);
         }
 
         let patience = if R::IS_BULK {
@@ -173,16 +157,17 @@ impl<'a> Line<'a> {
             BRIEFLY
         };
         let reply = self.converse(&*network, &mut envelope, patience, if insists { &PAUSES_MILLIS } else { &[] });
-        let (reply, mut is_behind) = reply.map_err(|error| match (error.code, envelope.id.take()) {
-            (Code::Unavailable, Some(id)) if !session.is_empty() => {
-                let _ = self.engine.write(|tx| Unanswered { digest, id, at: tx.now }.put(tx, "", &session));
-                let hint =
-                    "Repeat the same command within 5 minutes, and it is applied once even if this try got through.";
-                Error { hint: Some(error.hint.map_or(hint.to_owned(), |own| format!("{own} {hint}"))), ..error }
-            }
-            _ => error,
-        })?;
+        let (reply, mut is_behind) =
+            reply.map_err(|error| match (error.code, write.as_ref().zip(envelope.id.take())) {
+                (Code::Unavailable, Some((write, id))) if write.unanswered(id.clone()).is_ok() => {
+                    let hint =
+                        "Repeat it first, within 5 minutes, and it is applied once even if this try got through.";
+                    Error { hint: Some(error.hint.map_or(hint.to_owned(), |own| format!("{own} {hint}"))), ..error }
+                }
+                _ => error,
+            })?;
         // The request has been answered, whatever becomes of catching up.
+        let _ = write.as_ref().map(Write::answered);
         while is_behind {
             let next = self.envelope(&Caller::default(), Pull { routine: None }, Afar::default());
             is_behind =
@@ -197,8 +182,9 @@ impl<'a> Line<'a> {
             afar.bare_words.extend(workspace.is_bare_word(typed).then(|| typed.to_owned()));
             afar.scopes.insert(typed.to_owned(), workspace.scope(typed));
         }
-        afar.head = (R::EFFECT == Effect::Writes).then(|| crate::item::head(workspace)).flatten();
-        let me = match R::EFFECT == Effect::Writes {
+        let is_by_session = matches!(R::EFFECT, Effect::Writes | Effect::Adds);
+        afar.head = is_by_session.then(|| crate::item::head(workspace)).flatten();
+        let me = match is_by_session {
             true => Some(engine.write_as(caller, |tx, me| Ok(Vouched::new(tx, caller, me.identity())))?),
             false => engine.read(|tx| Ok(caller.identity(tx)?.map(|me| Vouched::new(tx, caller, me))))?,
         };
@@ -208,19 +194,11 @@ impl<'a> Line<'a> {
             Some(Err(error)) if R::EFFECT != Effect::Reads || error.code != Code::StoreReadOnly => return Err(error),
             due => due.and_then(Result::ok).unwrap_or_default(),
         };
-        let (since, settings) = engine.read(|tx| Ok((Some(Link::load(tx)?.position), tx.config.lifetimes())))?;
+        let (since, settings, mut receipts) =
+            engine.read(|tx| Ok((Some(Link::load(tx)?.position), tx.config.lifetimes(), receipts::due(tx)?)))?;
+        receipts.retain(|_| self.membership.may_write);
         let (clone, now) = (self.origin().clone.clone(), engine.now());
-        Ok(Envelope { clone, now, request, me, id: None, is_repeat: false, cards, since, settings, afar })
-    }
-
-    fn take_unanswered(&self, session: &str) -> Result<Option<Unanswered>> {
-        if self.engine.read(|tx| Unanswered::get(tx, "", session))?.is_none() {
-            return Ok(None);
-        }
-        self.engine.write(|tx| {
-            let last = Unanswered::get(tx, "", session)?.filter(|last| tx.now < last.at + REPEAT_WITHIN);
-            Unanswered::remove(tx, "", session).map(|()| last)
-        })
+        Ok(Envelope { clone, now, request, me, id: None, is_repeat: false, cards, receipts, since, settings, afar })
     }
 
     /// Returns the reply, and whether there is more to send or to fetch.
@@ -250,9 +228,8 @@ impl<'a> Line<'a> {
             read().map_err(|error| network.misunderstanding(&text::cut(&error.to_string(), 200)))
         });
         let Answer { now, reply, feed, has_more } = answer.inspect_err(|error| self.note_failure(error))?;
-        let cards: &[Report] = &envelope.cards;
-        let taken = mirror::take_in(self.engine, envelope.since, cards, feed, now, began.elapsed());
-        Ok((reply, taken.is_ok_and(|starts_again| starts_again || has_more || cards.len() == MAX_REPORTS)))
+        let taken = mirror::take_in(self.engine, envelope, feed, now, began.elapsed());
+        Ok((reply, taken.is_ok_and(|starts_again| starts_again || has_more || envelope.cards.len() == MAX_REPORTS)))
     }
 
     fn note_failure(&self, error: &Error) {

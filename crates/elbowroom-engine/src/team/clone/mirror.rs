@@ -5,22 +5,22 @@ use std::time::Duration;
 use super::hooks::WORTH_WAITING;
 use super::line::Link;
 use super::publish::{self, Published};
+use super::receipts;
 use crate::claim::Kind;
 use crate::engine::Tx;
 use crate::fact::FactRecord;
 use crate::memo::Memo;
 use crate::session::Session;
-use crate::team::card::{Card, Report};
+use crate::team::card::Card;
 use crate::team::origin::{OWN_COPY, is_afar};
-use crate::team::protocol::{CLOCKS_AGREE_MILLIS, Entry};
-use crate::{Engine, Result, Time, item, notice};
+use crate::team::protocol::{CLOCKS_AGREE_MILLIS, Entry, Envelope};
+use crate::{Engine, Result, Time, item};
 
-/// Takes in an answer to a request that asked for the feed `since` and sent these reports. Returns whether the copies
-/// must be fetched anew. With nothing new it writes nothing, so that watching costs nothing.
-pub(super) fn take_in(
+/// Takes in the answer to what was `sent`. Returns whether the copies must be fetched anew. With nothing new it writes
+/// nothing, so that watching costs nothing.
+pub(super) fn take_in<R>(
     engine: &Engine,
-    since: Option<i64>,
-    reports: &[Report],
+    sent: &Envelope<R>,
     feed: Vec<(i64, Entry)>,
     told: Time,
     took: Duration,
@@ -34,14 +34,19 @@ pub(super) fn take_in(
         }
         Ok((known, link))
     };
-    if reports.is_empty() && feed.is_empty() && engine.read(updated).is_ok_and(|(known, link)| known == link) {
+    if sent.cards.is_empty()
+        && sent.receipts.is_empty()
+        && feed.is_empty()
+        && engine.read(updated).is_ok_and(|(known, link)| known == link)
+    {
         return Ok(false);
     }
     engine.write(|tx| {
         let (_, mut link) = updated(tx)?;
-        publish::arrived(tx, reports)?;
+        publish::arrived(tx, &sent.cards)?;
+        receipts::arrived(tx, &sent.receipts)?;
         // Another process may have got further meanwhile, or have started again.
-        let (starts_again, had) = (since > Some(link.position), link.position);
+        let (starts_again, had) = (sent.since > Some(link.position), link.position);
         for (position, entry) in feed.into_iter().filter(|(position, _)| !starts_again && *position > had) {
             match entry {
                 Entry::Card(mut card) => {
@@ -50,7 +55,7 @@ pub(super) fn take_in(
                 }
                 Entry::Fact(wording) => FactRecord::keep_copy(tx, *wording)?,
                 Entry::Parcel { session, notices } if position > link.received => {
-                    notices.iter().try_for_each(|notice| notice::queue(tx, &session, notice))?;
+                    notices.iter().try_for_each(|notice| receipts::queue(tx, &session, notice))?;
                     link.received = position;
                     tx.make_durable();
                 }

@@ -9,6 +9,8 @@ mod membership;
 mod mirror;
 pub(super) mod news;
 mod publish;
+pub(super) mod receipts;
+mod unanswered;
 pub(super) mod views;
 
 pub use hooks::Exchange;
@@ -19,6 +21,7 @@ pub use line::{Connect, Network};
 pub use membership::Membership;
 pub(crate) use membership::refuse_if_joined;
 pub(crate) use publish::note_heir;
+pub(crate) use receipts::note_delivery;
 pub use views::Standing;
 
 use super::routes::Shared;

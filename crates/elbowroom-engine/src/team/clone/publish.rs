@@ -85,7 +85,6 @@ fn report(tx: &Tx, session: &Session, heir: Option<String>) -> Result<Report> {
     claims.truncate(MAX_PATHS);
     dead.retain(|process| *process != Process::gone());
     let mut card = Card::of(tx, session, &claims)?;
-    card.pad = None;
     // A long command is announced by a pre-tool hook, which cannot tell the server. So any turn may hold one.
     if session.in_turn {
         card.quiet_at = card.quiet_at.max(card.seen_at.map(|seen| seen + OPEN_SHELL));

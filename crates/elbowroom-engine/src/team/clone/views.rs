@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Line;
 use crate::activity::{Activity, Event, ListActivity};
-use crate::export::{Export, Exported, Record};
+use crate::export::{Export, Exported, Import, Merged, Record};
 use crate::stats::{GetStats, Stats};
 use crate::status::{GetStatus, Status};
 use crate::team::is_afar;
-use crate::team::server::{GetColumns, GetOverview, GetPulse};
+use crate::team::server::{GetColumns, GetOverview, GetPulse, to_json};
 use crate::view::{GetPicture, LATEST_EVENTS, Picture};
 use crate::{Caller, Error, Request, Result};
 
@@ -84,4 +84,14 @@ pub(in crate::team) fn export(line: &Line, caller: &Caller, export: Export) -> R
 
 pub(in crate::team) fn pulse(line: &Line, caller: &Caller, request: GetPulse) -> Result<u64> {
     Ok(line.attempt(caller, request).unwrap_or(0))
+}
+
+/// Names this clone's sessions as the server does. Each record keeps its line, for the sake of errors.
+pub(in crate::team) fn import(line: &Line, caller: &Caller, request: Import) -> Result<Merged> {
+    let (mut text, mut lines) = (String::new(), 1);
+    for (at, record) in line.origin().sent_abroad(&crate::export::parse(&request.text)?)? {
+        text += &"\n".repeat(at - std::mem::replace(&mut lines, at));
+        text += to_json(&record)?.get();
+    }
+    line.demand(caller, Import { text })
 }

@@ -19,16 +19,18 @@ pub(super) use token::random;
 pub use token::{Holder, Pass};
 
 use super::card::{Report, check_names};
+use super::clone::receipts::MAX_RECEIPTS;
 use super::origin::{NO_CLONE, Origin};
-use super::protocol::{Answer, CLOCKS_AGREE_MILLIS, Envelope};
+use super::protocol::{Answer, CLOCKS_AGREE_MILLIS, Envelope, Receipt};
+use super::routes::Shared;
 use super::{Database, routes};
-use crate::claim::Record;
+use crate::claim::{Record, Take, Taken};
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::process::Process;
-use crate::session::Session;
+use crate::session::{Identity, Session};
 use crate::store::shared::Access;
-use crate::{Caller, Clock, Code, Engine, Error, Result, Span, Time};
+use crate::{Caller, Clock, Code, Engine, Error, Result, Span, Time, message, notice};
 
 /// The most sessions that one request reports on. A clone sends the rest with its next.
 pub(super) const MAX_REPORTS: usize = 50;
@@ -49,9 +51,10 @@ pub fn serve(database: Arc<Database>, pass: &Pass, clock: Option<Clock>, name: &
         Ok(understood) => understood,
         Err(error) => return Ok(Served::NotUnderstood(crate::text::cut(&error.to_string(), 200))),
     };
-    let Envelope { clone, now: sent_at, me, id, is_repeat, cards, since, settings, afar, .. } = envelope;
+    let Envelope { clone, now: sent_at, me, id, is_repeat, cards, receipts, since, settings, afar, .. } = envelope;
     let is_word = |text: &str| (1..=32).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let is_crowded = cards.len() > MAX_REPORTS && routes::is_bulk(name) != Some(true);
+    let is_crowded =
+        (cards.len() > MAX_REPORTS && routes::is_bulk(name) != Some(true)) || receipts.len() > MAX_RECEIPTS;
     if !is_word(&clone) || clone == NO_CLONE || !id.as_deref().is_none_or(is_word) || is_crowded {
         return Ok(Served::NotUnderstood("its clone, its id or its number of sessions is out of bounds".to_owned()));
     }
@@ -64,13 +67,21 @@ pub fn serve(database: Arc<Database>, pass: &Pass, clock: Option<Clock>, name: &
 
     let work = || {
         let id = id.map(|id| origin.qualify(&id));
-        let now = seat.open(if id.is_some() || !cards.is_empty() { Access::Write } else { Access::Glance })?;
-        if !cards.is_empty() {
-            engine.write(|tx| cards.into_iter().try_for_each(|report| receive(tx, &origin, sent_at, report)))?;
+        let has_word = !cards.is_empty() || !receipts.is_empty();
+        let now = seat.open(if id.is_some() || has_word { Access::Write } else { Access::Glance })?;
+        if has_word {
+            engine.write(|tx| {
+                // First, or what a session has read would pass on as it ends.
+                receipts.into_iter().try_for_each(|receipt| take_receipt(tx, &origin, receipt))?;
+                cards.into_iter().try_for_each(|report| receive(tx, &origin, sent_at, report))
+            })?;
         }
         let Some(id) = id else { return Ok((now, apply(&engine, &caller)?)) };
         if let Some(reply) = is_repeat.then(|| seat.recall(&id)).transpose()?.flatten() {
-            return Ok((now, reply));
+            if name != Take::NAME || engine.read(|tx| still_stands(tx, &reply))? {
+                return Ok((now, reply));
+            }
+            seat.forget(&id)?;
         }
         let writes = seat.writes();
         let reply = apply(&engine, &caller)?;
@@ -88,13 +99,41 @@ pub(super) fn to_json(value: &impl serde::Serialize) -> Result<Box<RawValue>> {
     serde_json::value::to_raw_value(value).map_err(|error| Error::new(Code::Io, format!("No JSON form: {error}.")))
 }
 
+/// Whether all that an earlier try has claimed is still its claimant's. If not, that reply would make a second holder.
+fn still_stands(tx: &Tx, reply: &RawValue) -> Result<bool> {
+    for claim in serde_json::from_str::<Taken>(reply.get()).map(|taken| taken.claims).unwrap_or_default() {
+        let is_it = |own: &Record| (own.subject.kind, &own.subject.shown) == (claim.kind, &claim.subject);
+        let own = Record::of_session(tx, &claim.holder.session)?.into_iter().find(is_it);
+        if own.map(|own| own.lapse(tx)).transpose()? != Some(None) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn take_receipt(tx: &Tx, origin: &Origin, Receipt { reader, message }: Receipt) -> Result<()> {
+    let reader = abroad(reader, origin)?;
+    [Some(&reader.id), reader.run()]
+        .into_iter()
+        .flatten()
+        .try_for_each(|id| notice::withdraw(tx, id, &message.topic()))?;
+    message::mark_delivery(tx, &message, &reader, true)
+}
+
+fn abroad(Identity { id, name, agent, parent }: Identity, origin: &Origin) -> Result<Identity> {
+    check_names(&id, &name, &agent, parent.as_deref())?;
+    Ok(Identity {
+        id: origin.qualify(&id),
+        name: origin.sign(&name),
+        agent,
+        parent: parent.map(|id| origin.qualify(&id)),
+    })
+}
+
 impl crate::session::Vouched {
     /// The caller that a clone's own word stands for on the server.
     pub(super) fn abroad(mut self, origin: &Origin) -> Result<Caller> {
-        let me = &mut self.identity;
-        check_names(&me.id, &me.name, &me.agent, me.parent.as_deref())?;
-        (me.id, me.name) = (origin.qualify(&me.id), origin.sign(&me.name));
-        me.parent = me.parent.as_deref().map(|parent| origin.qualify(parent));
+        self.identity = abroad(self.identity, origin)?;
         let inherited = self.inherited.as_deref().map(|id| origin.qualify(id));
         Ok(Caller { vouched: Some(self.into()), inherited, ..Caller::default() })
     }

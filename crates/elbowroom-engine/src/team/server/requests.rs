@@ -6,11 +6,12 @@ use super::feed;
 use crate::activity::Event;
 use crate::claim::Record;
 use crate::item::{self, Columns, Overview, Stored};
-use crate::news::TakeNews;
+use crate::message::Message;
+use crate::news::{self, Routine};
 use crate::session::Session;
 use crate::{Caller, Engine, Request, Result, gc, notice, view};
 
-/// Sends the caller's news down the feed.
+/// Replies with the caller's unread messages, and sends the rest of its news down the feed.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Pull {
     /// Whether to add what others have done, and if so whether eagerly.
@@ -18,18 +19,21 @@ pub(crate) struct Pull {
 }
 
 impl Request for Pull {
-    type Reply = ();
+    type Reply = Vec<Message>;
 
-    fn apply(self, engine: &Engine, caller: &Caller) -> Result<()> {
-        let Some(me) = caller.vouched.as_ref().map(|me| &me.identity) else { return Ok(()) };
-        let news = match self.routine {
-            Some(eager) => {
-                TakeNews { eager, limit: None, may_go_unread: false, confirms: false }.apply(engine, caller)?
-            }
-            None if engine.glance(|tx| notice::peek(tx, me))?.is_empty() => Vec::new(),
-            None => engine.write(|tx| notice::take(tx, me, usize::MAX))?,
-        };
-        if news.is_empty() { Ok(()) } else { engine.write(|tx| feed::parcel(tx, &me.id, news)) }
+    fn apply(self, engine: &Engine, caller: &Caller) -> Result<Vec<Message>> {
+        let Some(me) = caller.vouched.as_ref().map(|me| &me.identity) else { return Ok(Vec::new()) };
+        let routine =
+            self.routine.map(|eager| engine.read(|tx| Routine::of(tx, me, eager, &[]))).transpose()?.flatten();
+        if let Some(unread) = engine.glance(|tx| notice::own_messages(tx, me))?.filter(|_| routine.is_none()) {
+            return Ok(unread);
+        }
+        engine.write(|tx| {
+            let mut news = notice::take_all_but_messages(tx, me)?;
+            news::add_routine(tx, me, routine, &mut news)?;
+            feed::parcel(tx, &me.id, news)?;
+            Ok(notice::own_messages(tx, me)?.unwrap_or_default())
+        })
     }
 }
 
@@ -45,7 +49,6 @@ impl Request for Depart {
             let Some(origin) = tx.origin() else { return Ok(()) };
             for session in Session::select(tx, "instr(id, ?1) = 1", [origin.qualify("")])? {
                 feed::parcel(tx, &session.id, notice::waiting_in(tx, &session.id)?)?;
-                tx.db.execute("DELETE FROM notices WHERE session = ?1", [&session.id])?;
                 // Its claims go on at home, so it has lost nothing to be told of.
                 Record::select(tx, "session = ?1", [&session.id])?.iter().try_for_each(|record| record.delete(tx))?;
                 session.ended_at.map_or_else(|| session.end(tx), |_| Ok(()))?;

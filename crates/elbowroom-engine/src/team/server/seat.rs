@@ -108,6 +108,10 @@ impl Seat {
         self.db().one(sql, (self.project, id), |row| Ok(row.get::<Json<_>>(0)?.0))
     }
 
+    pub(super) fn forget(&self, id: &str) -> Result<()> {
+        self.db().execute("DELETE FROM elbow_replies WHERE project = ?1 AND id = ?2", (self.project, id)).map(drop)
+    }
+
     pub(super) fn remember(&self, id: &str, reply: &RawValue, now: Time) -> Result<()> {
         let sql = "INSERT INTO elbow_replies VALUES (?1, ?2, ?3, ?4)";
         self.db().execute(sql, (self.project, id, now, reply.get())).map(drop)

@@ -117,7 +117,15 @@ impl Job<'_> {
         };
         let mut has_next_holder = false;
         for (claimed, failure) in entries().filter_map(|entry| Some((entry, failure.clone()?))) {
-            let updated = engine.run(&self.caller, Conclude { claimed: claimed.clone(), failure })?;
+            let conclude = || engine.run(&self.caller, Conclude { claimed: claimed.clone(), failure: failure.clone() });
+            let updated =
+                Patience::new(self.context, Some(LEASE.parse()?)).outlast(conclude, |pause| signals.sleep(pause));
+            let updated = updated.map_err(|error| match failure {
+                None => {
+                    error.hint(format!("The command succeeded. Tick it with `elbow item tick {}`.", claimed.item.key))
+                }
+                Some(_) => error.hint("The command failed, and that has not been recorded."),
+            })?;
             let item = &updated.entry.item;
             has_next_holder |= !item.is_closed();
             if ending.code() == 0 && item.attempts > claimed.item.attempts && !item.is_closed() {
