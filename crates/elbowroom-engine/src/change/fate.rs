@@ -198,12 +198,15 @@ impl Fates<'_> {
         })
     }
 
-    /// Whether lines that are put down to a command could as well have been typed by a person while it ran.
+    /// Whether lines, or their reverting, that are put down to a command could as well be a person's doing while it ran.
     fn may_be_by_hand(&self, ledger: &Ledger, row: &Row, casualty: &Casualty, old: &[Line]) -> bool {
-        if row.certainty != Certainty::Likely || self.old_base == 0 || generated::is_listed(ledger.tx, &row.path) {
+        let Write { author, content, head, .. } = *self.write;
+        let is_guess =
+            row.certainty == Certainty::Likely || (author.certainty == Certainty::Likely && head == Some(content));
+        if !is_guess || self.old_base == 0 || generated::is_listed(ledger.tx, &row.path) {
             return false;
         }
-        let groups = carried(old, &self.write.content.lines(), self.hunks);
+        let groups = carried(old, &content.lines(), self.hunks);
         let reformatted: HashSet<usize> =
             groups.into_iter().filter(|it| it.likeness == Likeness::Reformatted).flat_map(|it| it.old).collect();
         let is_gone = |at: usize| has_letters(old[at]) && !reformatted.contains(&at);

@@ -119,7 +119,7 @@ impl Aftermath {
         let mut news = BTreeMap::<(String, Topic), Vec<FileNews>>::new();
         let name = |id: Option<&str>| Who::name_of(tx, id);
         for (row, author) in &self.lost {
-            // A guess at the remover's own work is listed, in case it was a person's, and is news to nobody.
+            // What a session only seems to have done to itself is listed, in case a person did it, and is not news.
             if author.is_one_with(tx, row)? {
                 continue;
             }

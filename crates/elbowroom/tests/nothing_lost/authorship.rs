@@ -62,6 +62,17 @@ fn a_line_typed_during_an_agents_command_is_listed_once_that_agent_sweeps_it_awa
 }
 
 #[test]
+fn so_is_an_agents_work_that_a_person_reverts_during_its_command() {
+    let lab = Lab::new();
+    let a = lab.claude("A");
+    a.edit("a").silent();
+    a.around(bash("make test"), || drop(lab.sh("git restore a"))).silent();
+    assert_eq!(lab.changes(), ["lost a A certain"]);
+    a.elbow("restore a").exits(0);
+    assert_eq!(lab.read("a"), format!("{START}by A\n"));
+}
+
+#[test]
 fn what_only_a_tool_would_write_is_not_lost_when_its_agent_discards_it() {
     let lab = Lab::new();
     lab.write("deps.lock", "1\n");
