@@ -47,7 +47,7 @@ pub enum ChangeNotice {
 }
 
 impl ChangeNotice {
-    pub fn is_urgent(&self) -> bool {
+    pub(crate) fn is_urgent(&self) -> bool {
         !matches!(self, Self::Changed { .. } | Self::Unsaved(_))
     }
 }

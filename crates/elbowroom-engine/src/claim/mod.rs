@@ -45,7 +45,7 @@ pub enum Kind {
 
 impl Kind {
     /// Whether a second claimant is refused. Areas are shared, because locks on them strand work.
-    pub fn is_exclusive(self) -> bool {
+    pub(crate) fn is_exclusive(self) -> bool {
         self != Self::Area
     }
 

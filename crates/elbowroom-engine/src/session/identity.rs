@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Beat, Host, Role, Session, State, host, shell_record};
+use super::{Beat, Host, Role, Session, State, Vouched, host, shell_record};
 use crate::engine::Tx;
 use crate::item::HUMAN;
 use crate::process::Process;
@@ -37,37 +37,6 @@ pub struct Caller {
     /// On a server, which can see none of the above.
     #[serde(skip)]
     pub vouched: Option<Box<Vouched>>,
-}
-
-/// Who a clone says is calling. It can speak only of its own sessions.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Vouched {
-    #[serde(flatten)]
-    pub(crate) identity: Identity,
-    pub(crate) worktree: String,
-    pub(crate) inherited: Option<String>,
-    /// See [`Caller::is_command_of`].
-    #[serde(default)]
-    pub(crate) is_command: bool,
-    /// For a caller with no clone, whose every call comes to the server.
-    #[serde(skip)]
-    pub(crate) is_hooked: bool,
-}
-
-impl Vouched {
-    pub(crate) fn new(tx: &Tx, caller: &Caller, identity: Identity) -> Self {
-        let (worktree, inherited) = (tx.workspace.worktree_key().to_owned(), caller.inherited.clone());
-        Self { is_command: caller.is_command_of(&identity.id), identity, worktree, inherited, is_hooked: false }
-    }
-
-    /// A clone reports on its sessions itself, so as a rule nothing is left to write.
-    fn enter(&self, tx: &Tx) -> Result<Rc<Session>> {
-        if let Some(known) = Session::load(tx, &self.identity.id)?.filter(|known| !known.is_due_a_beat(tx.now)) {
-            return Ok(known);
-        }
-        let me = Session::enter(tx, &self.identity, Beat::Call)?;
-        if self.is_hooked && !me.hooked { Session { hooked: true, ..Session::clone(&me) }.save(tx) } else { Ok(me) }
-    }
 }
 
 /// A conversation as its client names it.
@@ -271,7 +240,7 @@ fn unless_nobody(identity: Result<Identity>) -> Result<Option<Identity>> {
     }
 }
 
-fn ambiguous<'a>(names: impl Iterator<Item = &'a str>) -> Error {
+pub(super) fn ambiguous<'a>(names: impl Iterator<Item = &'a str>) -> Error {
     let names: Vec<String> = names.take(5).map(quote).collect();
     Error::new(Code::NoIdentity, format!("This call could belong to {}.", names.join(" or ")))
         .hint("Repeat it with --session and your own session's name.")
@@ -312,37 +281,6 @@ fn handle(id: &str) -> String {
 }
 
 impl Session {
-    /// Looks a session up by its id, a subagent's own id, its shown name, or the part of that after `#`.
-    pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Rc<Self>>> {
-        let id = tx.origin().filter(|_| !is_afar(name)).map_or(name.to_owned(), |origin| origin.qualify(name));
-        if let Some(session) = Self::load(tx, &id)?.filter(|_| tx.origin().is_some() || !is_afar(&id)) {
-            return Ok(Some(session));
-        }
-        let found = match tx.origin() {
-            Some(origin) => Self::find_in_team(tx, origin, name),
-            // A clone's copies of its teammates' sessions are not there to be named.
-            None => {
-                let names = "name = ?1 OR name = agent || '#' || ?1 OR id = parent || '/' || ?1";
-                Self::select(tx, &format!("({names}) AND id NOT LIKE '@%:%:%'"), [name])
-            }
-        };
-        let mut found = found?;
-        match found.len() {
-            0 | 1 => Ok(found.pop()),
-            _ => Err(ambiguous(found.iter().map(|session| &*session.id))),
-        }
-    }
-
-    /// The person at the end of a name may be left out. Of several, the caller's neighbours come first, then the living.
-    fn find_in_team(tx: &Tx, origin: &crate::team::Origin, name: &str) -> Result<Vec<Rc<Self>>> {
-        let names = "instr(name || '@', ?1 || '@') = 1 OR instr(name || '@', agent || '#' || ?1 || '@') = 1";
-        let mut found = Self::select(tx, names, [name])?;
-        let rank = |session: &Rc<Self>| (origin.own(&session.id).is_none(), session.state);
-        let best = found.iter().map(rank).min();
-        found.retain(|session| Some(rank(session)) == best);
-        Ok(found)
-    }
-
     /// Whether this could be the agent of `other`, started again.
     pub(crate) fn may_be_restart_of(&self, other: &Self) -> bool {
         let stands_alone = |session: &Self| !session.is_subagent() && !host::is_run(&session.id);

@@ -4,8 +4,10 @@ mod announced;
 mod host;
 mod identity;
 mod lifecycle;
+mod lookup;
 mod requests;
 pub(crate) mod shell_record;
+mod vouched;
 
 use std::rc::Rc;
 
@@ -14,11 +16,12 @@ pub use announced::TakeAnnounced;
 pub use host::{Arrive, Arrived, Host, Role};
 pub(crate) use host::{McpCall, is_run};
 pub(crate) use identity::{AGENTS, Identity, Viewer};
-pub use identity::{Caller, Conversation, Vouched};
+pub use identity::{Caller, Conversation};
 pub(crate) use lifecycle::{Beat, HookBeat, OPEN_SHELL};
 pub use requests::{Done, Finished, SetIntent};
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
+pub use vouched::Vouched;
 
 use crate::engine::Tx;
 use crate::pad::PadName;

@@ -7,7 +7,7 @@ use elbowroom_engine::notice::Notice;
 use elbowroom_engine::verdict::{Effect, Hazard, Stake};
 
 use super::Page;
-use super::words::{self, count, name, shell_word, shortened};
+use super::words::{self, count, name, shell_word, shortened, some_of};
 
 const FILES_SHOWN: usize = 6;
 const PEERS_SHOWN: usize = 3;
@@ -80,7 +80,7 @@ impl Page {
 
     pub(super) fn unsaved(&mut self, unsaved: &Unsaved) {
         if !unsaved.too_large.is_empty() {
-            let files = some_of(unsaved.too_large.iter().map(|path| name(path)));
+            let files = some_of(&unsaved.too_large, FILES_SHOWN, |path| name(path));
             self.line(format!("Not saved, so not restorable (over {} MiB, or unreadable): {files}.", MAX_FILE >> 20));
         }
         if unsaved.left_over > 0 {
@@ -92,7 +92,7 @@ impl Page {
     fn hazard(&mut self, hazard: &Hazard) {
         for Stake { who, files, .. } in hazard.peers.iter().take(PEERS_SHOWN) {
             let peer = format!("{} {}", name(&who.name), self.about(who, None));
-            let files = some_of(files.iter().map(|(path, lines)| with_lines(path, *lines)));
+            let files = some_of(files, FILES_SHOWN, |(path, lines)| with_lines(path, *lines));
             self.line(match &hazard.effect {
                 Effect::Overwrite => {
                     format!("This call overwrites changes that you have not read, by {peer}: {files}.")
@@ -186,7 +186,8 @@ fn grouped(files: &[FileNews], about: impl Fn(&FileNews) -> String) -> String {
         *groups.entry(about(file)).or_default().entry(&file.path).or_default() += file.lines;
     }
     let group = |(about, files): (&String, &BTreeMap<&str, u32>)| {
-        format!("{} {about}", some_of(files.iter().map(|(path, lines)| with_lines(path, *lines))))
+        let files = Vec::from_iter(files);
+        format!("{} {about}", some_of(&files, FILES_SHOWN, |(path, lines)| with_lines(path, **lines)))
     };
     let more = (groups.len() > PEERS_SHOWN).then(|| "and more".to_owned());
     groups.iter().take(PEERS_SHOWN).map(group).chain(more).collect::<Vec<_>>().join("; ")
@@ -195,9 +196,4 @@ fn grouped(files: &[FileNews], about: impl Fn(&FileNews) -> String) -> String {
 fn with_lines(path: &str, lines: u32) -> String {
     let path = name(&shortened(path, 100));
     if lines == 0 { path } else { format!("{path} ({})", count(lines as usize, "line")) }
-}
-
-fn some_of(all: impl ExactSizeIterator<Item = String>) -> String {
-    let more = all.len().checked_sub(FILES_SHOWN).filter(|more| *more > 0).map(|more| format!("and {more} more"));
-    all.take(FILES_SHOWN).chain(more).collect::<Vec<_>>().join(", ")
 }

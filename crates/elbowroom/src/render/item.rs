@@ -204,8 +204,7 @@ pub(super) fn mention(item: &Brief) -> String {
 }
 
 pub(super) fn keys(keys: &[String]) -> String {
-    let shown = keys.iter().take(3).map(|key| name(key)).collect::<Vec<_>>().join(", ");
-    if keys.len() > 3 { format!("{shown} and more") } else { shown }
+    super::words::some_of(keys, 3, |key| name(key))
 }
 
 pub(super) fn short_commit(commit: &str) -> String {
