@@ -42,12 +42,14 @@ fn root() -> Command {
 
 /// Every command below the root, parents first, without the options that all of them take.
 fn commands() -> Vec<Command> {
-    fn below(parent: &Command) -> Vec<Command> {
-        let own = |arg: Arg| if arg.is_global_set() || arg.get_id() == "help" { arg.hide(true) } else { arg };
+    fn below(root: &Command, parent: &Command) -> Vec<Command> {
+        let is_common = |arg: &Arg| root.get_arguments().any(|common| common.get_id() == arg.get_id());
+        let own = |arg: Arg| if is_common(&arg) { arg.hide(true) } else { arg };
         let visible = parent.get_subcommands().filter(|command| !command.is_hide_set());
-        visible.flat_map(|command| [command.clone().mut_args(own)].into_iter().chain(below(command))).collect()
+        visible.flat_map(|command| [command.clone().mut_args(own)].into_iter().chain(below(root, command))).collect()
     }
-    below(&root())
+    let root = root();
+    below(&root, &root)
 }
 
 fn name(command: &Command) -> &str {
@@ -61,7 +63,8 @@ fn shown(command: &Command) -> impl Iterator<Item = &Arg> {
 fn description(command: &Command) -> String {
     let about = command.get_long_about().or(command.get_about()).unwrap_or_default().to_string();
     let aliases = command.get_visible_aliases().map(|alias| format!(" Also named `{alias}`."));
-    format!("{}.{}", about.trim_end_matches('.'), aliases.collect::<String>())
+    let paragraphs: Vec<&str> = about.split("\n\n").map(|paragraph| paragraph.trim_end_matches('.')).collect();
+    format!("{}.{}", paragraphs.join(".\n\n"), aliases.collect::<String>())
 }
 
 fn markdown() -> String {

@@ -23,7 +23,14 @@ pub(super) fn explain(error: &clap::Error, words: &[String]) -> Result<Exit> {
     root.build();
     let command = words.iter().fold(&root, |command, word| command.find_subcommand(word).unwrap_or(command));
     let name = command.get_bin_name().unwrap_or("elbow");
+    let see_help = format!("See `{name} --help`.");
 
+    if matches!(error.kind(), ErrorKind::MissingSubcommand | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) {
+        let offered = command.get_subcommands().filter(|sub| !sub.is_hide_set() && sub.get_name() != "help");
+        let offered: Vec<&str> = offered.map(clap::Command::get_name).collect();
+        let cause = format!("`{name}` needs a command: {}.", offered.join(", "));
+        return Err(Error::bad_input(cause).hint(see_help));
+    }
     let unknown = error.get(ContextKind::InvalidArg).map(ToString::to_string);
     if let Some(flag) = unknown.filter(|flag| error.kind() == ErrorKind::UnknownArgument && flag.starts_with('-')) {
         let flags: Vec<String> =
@@ -45,7 +52,7 @@ pub(super) fn explain(error: &clap::Error, words: &[String]) -> Result<Exit> {
             said.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
         }
     };
-    Err(Error::bad_input(cut(&cause)).hint(format!("See `{name} --help`.")))
+    Err(Error::bad_input(cut(&cause)).hint(see_help))
 }
 
 fn cut(text: &str) -> String {

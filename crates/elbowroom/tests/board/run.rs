@@ -54,7 +54,7 @@ fn the_command_is_given_its_item_and_number_and_its_status_settles_the_item() {
     let echo = "sh -c 'echo $ELBOW_ITEM $ELBOW_ITEM_TITLE $ELBOW_NUMBER'";
     assert_eq!(lab.elbow(&format!("run --next --resource port --from 80 -- {echo}")).exits(0).out, "e1 Do e1 80\n");
     lab.elbow("run e2 -- sh -c 'kill -9 $$'").exits(137).says("Failure 1 of 3");
-    lab.elbow("run e3 -- no-such-program").exits(127).says("could not be started");
+    lab.elbow("run e3 -- no-such-program").exits(127).says("no-such-program could not be started");
     lab.elbow("run e3 -- sh -c 'elbow item fail $ELBOW_ITEM'").exits(1).says("no longer held");
     assert_eq!(keys(&lab, "--status done"), "e1");
     assert!(item(&lab, "e2")["attempts"] == 1 && item(&lab, "e3")["attempts"] == 1);

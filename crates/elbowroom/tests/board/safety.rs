@@ -30,6 +30,8 @@ fn bad_input_in_the_shell_names_its_cause_and_writes_nothing() {
         ("item edit e1", "Nothing to change"),
         ("item edit e1 --not-after q", "does not come after"),
         ("item tick --id e1", "You meant: elbow item tick e1"),
+        ("item", "`elbow item` needs a command: add, list, show"),
+        ("server token", "`elbow server token` needs a command: add, list, revoke."),
         ("item tick q", "is a question"),
         ("item answer e1 yes", "not a question"),
         ("item list --status late", "open, ready"),

@@ -45,7 +45,7 @@ enum Command {
     },
     /// Show a pad, or a part of it
     Read {
-        /// [default: the pad that you are attached to]
+        /// The pad's id or title [default: the one that you are attached to]
         pad: Option<String>,
         /// Only its headings
         #[arg(long, conflicts_with_all = ["section", "tail", "raw"])]
@@ -72,10 +72,15 @@ enum Command {
         #[arg(long, conflicts_with = "pad")]
         none: bool,
     },
-    /// Add text at the end. Appends never conflict, whatever the revision
+    /// Add text at the end. Appends never conflict, so they need no revision
     Append {
-        #[command(flatten)]
-        target: Target,
+        /// The pad's id or title
+        pad: String,
+        // Agents pass these by analogy with the other writes, which is no reason to refuse their text.
+        #[arg(long, hide = true)]
+        revision: Option<u32>,
+        #[arg(long, hide = true)]
+        force: bool,
         #[command(flatten)]
         content: Content,
         /// At the end of this section
@@ -199,8 +204,8 @@ impl Args {
                 }
             }
             Command::Use { pad, .. } => context.report_with_news(&context.run(UsePad { pad })?, Page::pad_used),
-            Command::Append { target, content, section } => {
-                target.write(context, Edit::Append { text: content.required()?, section })
+            Command::Append { pad, revision, force, content, section } => {
+                Target { pad, revision, force }.write(context, Edit::Append { text: content.required()?, section })
             }
             Command::Replace { target, content } => target.write(context, Edit::Replace { body: content.required()? }),
             Command::EditSection { target, heading, content, section } => {

@@ -20,7 +20,7 @@ use elbowroom_engine::{Caller, Result};
 use super::patience::Patience;
 use super::{Context, Exit, subjects};
 use crate::environment;
-use crate::render::Page;
+use crate::render::{Page, words};
 
 /// Others see this process die, unless a sandbox hides it. The lease covers that case.
 const LEASE: &str = "15m";
@@ -94,7 +94,7 @@ impl Job<'_> {
         let engine = self.context.engine()?;
         let entries = || taken.items.iter().map(|assignment| &assignment.details.entry);
         if let Some(item) = entries().next().map(|entry| &entry.item) {
-            command.env("ELBOW_ITEM", &item.key).env("ELBOW_ITEM_TITLE", crate::render::words::plain(&item.title));
+            command.env("ELBOW_ITEM", &item.key).env("ELBOW_ITEM_TITLE", words::plain(&item.title));
         }
         command.envs(taken.number.map(|number| ("ELBOW_NUMBER", number.to_string())));
         let shown = engine.run(&self.caller, RunMessages { take: false })?;
@@ -103,6 +103,7 @@ impl Job<'_> {
             shown.iter().for_each(|message| page.notice(message));
         });
 
+        let program = words::name(&command.get_program().to_string_lossy());
         // A renewal that fails is tried again long before the lease runs out.
         let mut ending = signals.supervise(command, RENEW_EVERY, || drop(engine.run(&self.caller, Renew)));
         let failure = match &ending {
@@ -111,7 +112,8 @@ impl Job<'_> {
             // Neither is the item's fault.
             Ending::Interrupted(_) | Ending::GaveUp => None,
             Ending::NotStarted(error) => {
-                self.context.remark(|page| page.line(format!("Error: The command could not be started: {error}.")));
+                self.context
+                    .remark(|page| page.line(format!("Error: The command {program} could not be started: {error}.")));
                 None
             }
         };
