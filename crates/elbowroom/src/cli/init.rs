@@ -1,8 +1,10 @@
+use elbowroom_engine::checkup::GetSightings;
+use elbowroom_engine::config::Mode;
 use elbowroom_engine::{Code, Result, Workspace};
 
 use super::{Context, Exit};
 use crate::environment;
-use crate::install::{Client, Plan, Site};
+use crate::install::{Client, Plan, Site, inspect};
 use crate::render::Page;
 
 /// Set up this repository's clients: hooks, the MCP server, sandbox access and instructions for agents
@@ -25,9 +27,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         if self.global {
-            let mut plan = Plan::init(&Site::global()?, &self.clients)?;
+            let site = Site::global()?;
+            let mut plan = Plan::init(&site, &self.clients)?;
             plan.report.dry_run = self.dry_run;
             (!self.dry_run).then(|| plan.apply()).transpose()?;
+            plan.report.todo.extend(inspect::hindrances(&site, &plan.report));
             return context.report(&plan.report, Page::installed);
         }
         let dir = environment::current_dir()?;
@@ -44,6 +48,10 @@ impl Args {
             }
             context.engine()?.create_store()?;
             plan.apply()?;
+        }
+        plan.report.todo.extend(inspect::hindrances(&site, &plan.report));
+        if context.run(GetSightings).is_ok_and(|seen| seen.mode == Mode::Off) {
+            plan.report.todo.push("Run `elbow config mode guard`: the mode is off, so hooks do nothing.".to_owned());
         }
         context.report(&plan.report, Page::installed)
     }

@@ -8,6 +8,7 @@ mod entry;
 mod file;
 pub(crate) mod git_hook;
 pub(crate) mod inspect;
+mod layout;
 mod originals;
 mod plan;
 pub(crate) mod purge;

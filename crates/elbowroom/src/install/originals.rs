@@ -1,5 +1,6 @@
 //! What removing our entries cannot bring back by itself: the layout of a one-line file, a list or a folder that
-//! was there but empty. Most installations need no such record.
+//! was there but empty, the hooks for a place that the repository has left. Most
+//! installations need no such record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -8,12 +9,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::layout::Layout;
 use super::{Site, file};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Originals {
-    pub(super) files: BTreeMap<PathBuf, String>,
+    pub(super) files: BTreeMap<PathBuf, Layout>,
     pub(super) empty_folders: BTreeSet<PathBuf>,
+    /// The git directories that user-wide hooks have been tied to.
+    #[serde(default)]
+    pub(super) git_dirs: BTreeSet<String>,
 }
 
 impl Originals {
@@ -27,7 +32,7 @@ impl Originals {
     }
 
     pub(super) fn save(&self, path: &Path) -> io::Result<()> {
-        if self.files.is_empty() && self.empty_folders.is_empty() {
+        if self.files.is_empty() && self.empty_folders.is_empty() && self.git_dirs.is_empty() {
             return fs::remove_file(path).or_else(|e| if e.kind() == ErrorKind::NotFound { Ok(()) } else { Err(e) });
         }
         file::stage(path, &serde_json::to_string(self)?, 0o600)?.persist(path)?;

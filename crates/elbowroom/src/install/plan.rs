@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use elbowroom_engine::Error;
 
-use super::client::{Client, Slot, hidden_instructions};
-use super::entry::Entry;
+use super::client::{Client, Slot, hidden_instructions, worktree_advice};
+use super::entry::{Entry, Hooks};
+use super::layout::Layout;
 use super::originals::Originals;
 use super::report::{Action, Change, Report};
 use super::{Result, Site, file, unusable};
@@ -45,17 +46,25 @@ impl Plan {
             plan.report.todo.push(step.to_owned());
         }
         plan.report.todo.extend(site.advice());
+        plan.report.todo.extend(worktree_advice(site, &clients));
         let (mut wanted, mut possible) = (Vec::new(), Vec::new());
         for client in Client::value_variants().iter().filter(|client| clients.contains(client)) {
             plan.report.clients.push(client.name());
             let setup = client.setup(site)?;
             wanted.extend(setup.slots);
             plan.report.todo.extend(setup.todo);
-            possible.extend(client.possible_slots(site)?);
+            for slot in client.possible_slots(site)? {
+                possible.extend((!is_committed(site, &slot)?).then_some(slot));
+            }
         }
         if clients.contains(&Client::Opencode) {
             plan.report.todo.extend(hidden_instructions(&site.root, &wanted));
         }
+        possible.extend(plan.left_behind(&possible));
+        plan.originals.git_dirs.extend(wanted.iter().filter_map(|slot| match &slot.entry {
+            Entry::Hooks(hooks) => hooks.only_in.clone(),
+            _ => None,
+        }));
         for (path, entries) in by_file(wanted, possible)? {
             plan.change(path, &entries)?;
         }
@@ -68,6 +77,7 @@ impl Plan {
         for client in Client::value_variants() {
             possible.extend(client.possible_slots(site)?);
         }
+        possible.extend(plan.left_behind(&possible));
         for (path, entries) in by_file(Vec::new(), possible)? {
             plan.change(path, &entries)?;
         }
@@ -86,6 +96,20 @@ impl Plan {
         }
     }
 
+    /// The user-wide hooks among `slots`, as they were written before the repository was moved.
+    fn left_behind(&self, slots: &[Slot]) -> Vec<Slot> {
+        let mut found = Vec::new();
+        for git_dir in self.originals.git_dirs.iter().filter(|git_dir| !Path::new(git_dir).exists()) {
+            for Slot { path, entry } in slots {
+                if let Entry::Hooks(hooks @ Hooks { only_in: Some(_), .. }) = entry {
+                    let entry = Entry::Hooks(Hooks { only_in: Some(git_dir.clone()), ..hooks.clone() });
+                    found.push(Slot { path: path.clone(), entry });
+                }
+            }
+        }
+        found
+    }
+
     fn change(&mut self, path: PathBuf, entries: &Entries) -> Result<()> {
         let existing = file::read(&path)?;
         let before = existing.as_deref().unwrap_or_default();
@@ -100,9 +124,7 @@ impl Plan {
             action = Action::Create;
             self.remember_folder_of(&path);
         } else if !entries.wanted.is_empty() {
-            if !is_private {
-                self.remember(&path, before, &text, &entries.wanted)?;
-            }
+            self.remember(&path, before, &text, &entries.wanted)?;
         } else if let Some(original) = self.original(&path, &text, &removed) {
             (text, action) = (original, Action::Update);
         }
@@ -112,9 +134,9 @@ impl Plan {
     }
 
     fn remember(&mut self, path: &Path, before: &str, after: &str, entries: &[Entry]) -> Result<()> {
-        let untouched = edit(path, before, entries, Entry::remove)?.1.is_empty();
-        if untouched && (before.is_empty() || edit(path, after, entries, Entry::remove)?.0 != before) {
-            self.originals.files.insert(path.to_owned(), before.to_owned());
+        let remainder = edit(path, after, entries, Entry::remove)?.0;
+        if is_untouched(path, before, entries)? && (before.is_empty() || remainder != before) {
+            self.originals.files.insert(path.to_owned(), Layout::of(before, &remainder));
         }
         Ok(())
     }
@@ -130,10 +152,10 @@ impl Plan {
     /// added and removed. So neither an edit made since `init` is lost, nor can a sandboxed agent, which may write
     /// to the store, plant settings through it.
     fn original(&self, path: &Path, remainder: &str, entries: &[Entry]) -> Option<String> {
-        let original = self.originals.files.get(path)?;
-        let untouched = edit(path, original, entries, Entry::remove).ok()?.1.is_empty();
-        let installed = edit(path, original, entries, Entry::add).ok()?.0;
-        (untouched && edit(path, &installed, entries, Entry::remove).ok()?.0 == remainder).then(|| original.clone())
+        let original = self.originals.files.get(path)?.restore(remainder)?;
+        let untouched = is_untouched(path, &original, entries).ok()?;
+        let installed = edit(path, &original, entries, Entry::add).ok()?.0;
+        (untouched && edit(path, &installed, entries, Entry::remove).ok()?.0 == remainder).then_some(original)
     }
 
     /// Writes every new text before it replaces any file, so a full disk or a read-only folder changes none.
@@ -176,6 +198,15 @@ impl Plan {
     }
 }
 
+/// Settings that have been committed with an entry in them may be serving a colleague.
+fn is_committed(site: &Site, Slot { path, entry }: &Slot) -> Result<bool> {
+    if matches!(entry, Entry::Block(_)) || !path.is_file() {
+        return Ok(false);
+    }
+    let holds = |text: String| file::edit_plainly(&text, |plain| entry.remove(plain)).is_ok_and(|rest| rest != text);
+    Ok(site.committed(path)?.is_some_and(holds))
+}
+
 fn by_file(wanted: Vec<Slot>, possible: Vec<Slot>) -> Result<BTreeMap<PathBuf, Entries>> {
     let mut files = BTreeMap::<_, Entries>::new();
     for Slot { path, entry } in wanted {
@@ -191,6 +222,11 @@ fn by_file(wanted: Vec<Slot>, possible: Vec<Slot>) -> Result<BTreeMap<PathBuf, E
         }
     }
     Ok(files)
+}
+
+/// Whether none of `entries` is in the text, but for approvals, which users give too.
+fn is_untouched(path: &Path, text: &str, entries: &[Entry]) -> Result<bool> {
+    Ok(edit(path, text, entries, Entry::remove)?.1.iter().all(|found| *found == Entry::ClaudeApprovals))
 }
 
 /// Adds or removes each entry. Returns the new text and the entries that made a difference.

@@ -13,7 +13,7 @@ pub(crate) struct Report {
     /// The clients that are being set up.
     pub(super) clients: Vec<&'static str>,
     pub(super) changes: Vec<Change>,
-    pub(super) todo: Vec<String>,
+    pub(crate) todo: Vec<String>,
     pub(crate) dry_run: bool,
     /// A user-wide installation has none.
     store: Option<PathBuf>,
@@ -71,7 +71,8 @@ impl Page {
     pub(crate) fn installed(&mut self, report: &Report) {
         report.list_changes(self);
         if report.changes.is_empty() {
-            self.line("Already set up; nothing to change.");
+            let is_done = report.todo.is_empty();
+            self.line(if is_done { "Already set up; nothing to change." } else { "There is nothing to change." });
         }
         if !report.todo.is_empty() {
             self.line("\nLeft for you:");

@@ -33,6 +33,10 @@ impl Site {
             }
         };
         let global = Self::global()?;
+        if global.root == root && workspace.cwd != root {
+            return Err(Error::bad_input("This folder is part of the repository that is your home folder.")
+                .hint("Run `git init` at the top of this project, and then `elbow init`."));
+        }
         if global.root == root {
             return Err(Error::bad_input("This is your home folder, whose client settings apply to every project.")
                 .hint("Run this in a project, or add --global for all of them."));
@@ -55,6 +59,11 @@ impl Site {
         if !is_on_path("elbow") {
             advice.push(format!("Put {} on your PATH: agents run it as `elbow`.", self.binary.display()));
         }
+        if ["/_npx/", "/uv/archive-v"].iter().any(|cache| self.binary.to_string_lossy().contains(cache)) {
+            let step = "Install elbow for good, and run `elbow init` again: \
+                        this one is in a cache, and the hooks stop without a word when that is cleared.";
+            advice.push(step.to_owned());
+        }
         if !self.is_global && self.root.join(".gitmodules").exists() {
             advice.push("Start clients outside submodules: inside one they do not load these hooks.".to_owned());
         }
@@ -71,6 +80,13 @@ impl Site {
         let real = file::resolve(path)?;
         let holders = self.worktrees.iter().filter_map(|root| Some((root.as_path(), real.strip_prefix(root).ok()?)));
         Ok(holders.max_by_key(|(root, _)| root.as_os_str().len()).map(|(root, name)| (root, name.to_owned())))
+    }
+
+    /// The text that `path` has in the last commit of its worktree.
+    pub(super) fn committed(&self, path: &Path) -> Result<Option<String>> {
+        let (Some(_), Some((root, name))) = (&self.common_dir, self.locate(path)?) else { return Ok(None) };
+        let blob = Git::new(root, &["cat-file", "blob", &format!("HEAD:{}", spell(&name)?)]).bytes();
+        Ok(blob.ok().and_then(|bytes| String::from_utf8(bytes).ok()))
     }
 
     /// Whether what is written to `path` would be committed although `info/exclude` lists it.

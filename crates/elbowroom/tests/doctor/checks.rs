@@ -224,3 +224,52 @@ fn gemini_and_copilot_need_trust_and_a_new_worktree_needs_init() {
     lab.write("../home/.gemini/trustedFolders.json", json!({repo: "TRUST_FOLDER", source: "DO_NOT_TRUST"}).to_string());
     at(&lab, "src", gate).exits(1);
 }
+
+#[test]
+fn a_hook_that_cannot_stop_every_writing_tool_does_not_pass() {
+    for (client, file, from, to, why) in [
+        ("claude", CLAUDE, "^(Edit|", "^(", "misses Edit"),
+        ("claude", CLAUDE, "\"timeout\"", "\"async\": true, \"timeout\"", "no hooks here"),
+        ("codex", ".codex/hooks.json", "apply_patch|", "", "misses apply_patch"),
+        ("gemini", ".gemini/settings.json", "write_file|", "", "misses write_file"),
+        ("cursor", ".cursor/hooks.json", "Shell|", "", "misses Shell"),
+        ("copilot", ".github/hooks/elbowroom.json", "Bash|", "", "misses Bash"),
+    ] {
+        let lab = with(client);
+        let installed = lab.read(file);
+        lab.write(file, installed.replace(from, to));
+        lab.elbow(&format!("doctor --require {client}")).exits(1).says(why);
+        lab.elbow(&format!("init --client {client}")).exits(0);
+        assert!(!lab.elbow(&format!("doctor --require {client}")).out.contains(why));
+    }
+}
+
+#[test]
+fn each_place_where_a_client_switches_hooks_off_is_named() {
+    let lab = with("copilot");
+    for file in [".github/hooks/elbowroom.json", ".github/copilot/settings.json"] {
+        let hooks = lab.read(".github/hooks/elbowroom.json");
+        lab.write(file, hooks.replacen('{', "{\"disableAllHooks\": true,", 1));
+        lab.elbow("doctor --require copilot").exits(1).says(&format!("{file} sets disableAllHooks"));
+        lab.write(file, hooks);
+    }
+
+    let lab = with("gemini");
+    let settings: serde_json::Value = serde_json::from_str(&lab.read(".gemini/settings.json")).unwrap();
+    let command = &settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"];
+    lab.write("../home/.gemini/settings.json", json!({"hooksConfig": {"disabled": [command]}}).to_string());
+    lab.elbow("doctor --require gemini").exits(1).says("hooksConfig.disabled");
+
+    let lab = with("codex");
+    lab.write("../home/.codex/config.toml", "x = = 1");
+    lab.elbow("doctor --require codex").exits(1).says("Codex cannot parse");
+}
+
+#[test]
+fn user_wide_hooks_whose_binary_is_gone_do_not_stand_in_for_untrusted_ones() {
+    let (lab, file) = (with("copilot"), "../home/.copilot/hooks/elbowroom.json");
+    lab.elbow("init --global --client copilot").exits(0);
+    lab.elbow("doctor --require copilot").exits(0);
+    lab.write(file, lab.read(file).replace("/elbow'", "/gone'"));
+    lab.elbow("doctor --require copilot").exits(1).says("trust this folder");
+}

@@ -222,3 +222,25 @@ fn a_plain_init_follows_a_moved_binary_and_adds_no_git_hook() {
     assert_eq!(lab.read(".git/hooks/pre-commit"), script);
     Lab::empty().elbow(INIT).exits(2).says("not in git");
 }
+
+#[test]
+fn a_line_added_by_hand_counts_only_where_git_gets_to_it_and_is_not_doubled() {
+    let lab = Lab::new();
+    lab.elbow("init --client claude").exits(0);
+    write_hook(&lab, "pre-commit", "#!/bin/sh\n# elbow git-hook pre-commit\n");
+    assert!(!lab.elbow("doctor").exits(0).out.contains("git hook"));
+    for file in [".pre-commit-config.yaml", "lefthook.yml", ".husky/pre-commit"] {
+        lab.write(file, "elbow git-hook pre-commit\n");
+        lab.elbow("doctor").exits(1).says("Git does not run what is in");
+        fs::remove_file(lab.repo.join(file)).unwrap();
+    }
+
+    let script = "#!/bin/sh\nelbow git-hook pre-commit\n";
+    write_hook(&lab, "pre-commit", script);
+    lab.elbow(INIT).exits(0);
+    assert_eq!(lab.read(".git/hooks/pre-commit"), script);
+
+    lab.write(".husky/pre-commit", script);
+    lab.sh("mkdir .husky/_ && install /dev/null .husky/_/pre-commit && git config core.hooksPath .husky/_");
+    assert!(!lab.elbow(INIT).exits(0).says(".husky/pre-push").out.contains(".husky/pre-commit"));
+}

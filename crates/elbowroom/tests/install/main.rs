@@ -4,6 +4,7 @@
 mod common;
 mod every_client;
 mod global;
+mod leftovers;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -39,9 +39,6 @@ pub(super) fn setup(site: &Site) -> Result<Setup> {
     }
     setup.slots.push(routine_in(site.root.join(AGENTS)));
     setup.slots.extend(Some(site.root.join(OVERRIDING_INSTRUCTIONS)).filter(|path| path.is_file()).map(routine_in));
-    if site.common_dir.is_some() {
-        setup.todo.push("Before using Codex in a worktree that you add later, run `elbow init` again.".to_owned());
-    }
     setup.todo.push(
         "Start `codex` here once, and trust the folder and the hooks when it asks. \
          Until then `codex exec` skips the hooks silently."

@@ -224,6 +224,16 @@ fn server(site: &Site) -> Result<Server> {
     Ok(Server { binary: spell(&site.binary)?.to_owned(), arguments, is_private: false })
 }
 
+/// Only Claude Code finds the main checkout's files from another worktree.
+pub(super) fn worktree_advice(site: &Site, clients: &[Client]) -> Option<String> {
+    let all = <Client as clap::ValueEnum>::value_variants().iter();
+    let concerned = all.filter(|client| **client != Client::Claude && clients.contains(client));
+    let titles: Vec<_> = concerned.map(|client| client.title()).collect();
+    let (last, others) = titles.split_last().filter(|_| site.common_dir.is_some())?;
+    let titles = if others.is_empty() { last.to_string() } else { format!("{} or {last}", others.join(", ")) };
+    Some(format!("Before using {titles} in a worktree that you add later, run `elbow init` again."))
+}
+
 /// For an entry whose only place in a project is a file that we leave alone.
 fn shared_advice(client: Client, what: &str, file: &str) -> String {
     let (title, name) = (client.title(), client.name());

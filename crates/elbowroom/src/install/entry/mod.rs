@@ -80,7 +80,7 @@ impl Entry {
         }
     }
 
-    /// Whether its file may hold the user's credentials, and so is neither copied nor made readable to others.
+    /// Whether its file may hold the user's credentials, and so is not made readable to others.
     pub(super) fn is_in_private_file(&self) -> bool {
         matches!(self, Self::ClaudeServer(_) | Self::Server(Server { is_private: true, .. }))
     }

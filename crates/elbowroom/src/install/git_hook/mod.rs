@@ -54,6 +54,10 @@ impl Plan {
             return Err(Error::bad_input("This folder is not in git, so it can have no git hook."));
         }
         for Script { stage, path, text, by_hand } in scripts(site, is_wanted)? {
+            let is_called = inspect::by_hand(site, &hooks_folder(site)?, stage).is_some_and(|(_, runs)| runs);
+            if is_called && (by_hand.is_some() || !text.as_deref().is_some_and(script::has_our_lines)) {
+                continue;
+            }
             if let Some(step) = by_hand {
                 self.report.todo.push(step);
                 continue;

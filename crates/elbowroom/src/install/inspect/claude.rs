@@ -25,8 +25,7 @@ pub(super) fn wiring(start: &Start) -> Wiring {
     wiring.handlers.extend(strongest(enables_plugin).map(plugin));
     wiring.forgive_ignored_files();
     if let Some(file) = strongest(|settings| settings["disableAllHooks"].as_bool()).filter(|_| !wiring.is_absent()) {
-        let why = format!("{} sets disableAllHooks.", file.display());
-        wiring.obstacle = Some(Obstacle::new(why, "Take that setting out."));
+        wiring.obstacle = Some(Obstacle::switch(file, "sets disableAllHooks"));
     }
     if wiring.is_absent() && start.dir != start.root && !self::wiring(&Start { dir: start.root, ..*start }).is_absent()
     {

@@ -25,7 +25,10 @@ pub(super) fn wiring(start: &Start) -> Wiring {
     if wiring.handlers.is_empty() {
         return wiring;
     }
-    let config: DocumentMut = wiring.read(&user_config).parse().unwrap_or_default();
+    let Ok(config) = wiring.read(&user_config).parse::<DocumentMut>() else {
+        let why = format!("Codex cannot parse {}.", user_config.display());
+        return Wiring { obstacle: Some(Obstacle::new(why, "Mend its TOML.")), ..wiring };
+    };
     let setting = |keys: &[&str]| keys.iter().try_fold(config.as_item(), |table, key| table.get(key));
     let trust_in = |folder: &std::path::Path| setting(&["projects", folder.to_str()?, "trust_level"])?.as_str();
     let is_folder_trusted = [start.dir, start.root, main].into_iter().find_map(trust_in) == Some("trusted");
@@ -38,12 +41,11 @@ pub(super) fn wiring(start: &Start) -> Wiring {
             Some(trusted) => (trusted != hash(handler)).then_some("they have changed since it trusted them"),
         }
     };
-    let serves = |event: &str| wiring.handlers.iter().any(|other| other.event == event && why_skipped(other).is_none());
+    let works = |handler: &Handler| why_skipped(handler).is_none() && !handler.has_lost_its_binary();
+    let serves = |event: &str| wiring.handlers.iter().any(|other| other.event == event && works(other));
     let skipped = wiring.handlers.iter().filter(|handler| !serves(&handler.event)).find_map(why_skipped);
     wiring.obstacle = match setting(&["features", "hooks"]).and_then(Item::as_bool) {
-        Some(false) => {
-            Some(Obstacle::new(format!("{} sets features.hooks to false.", user_config.display()), "Take that out."))
-        }
+        Some(false) => Some(Obstacle::switch(&user_config, "sets features.hooks to false")),
         _ => skipped.map(|why| Obstacle::new(format!("Codex skips the hooks: {why}."), TRUST)),
     }
     .map(Obstacle::surmountable);

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::settings::{Origin, parsed};
+use super::settings::{Handler, Origin, parsed};
 use super::{Obstacle, Start, Wiring, init_for};
 use crate::environment::{path_variable, variable};
 use crate::install::client::folder::Names;
 use crate::install::client::{copilot, cursor, gemini};
 
-/// Also returns the project's settings and the user's, in that order.
-fn load(start: &Start, project: &Path, names: &Names) -> (Wiring, [Value; 2]) {
+/// Also returns the project's settings and the user's, in that order, each with its file.
+fn load(start: &Start, project: &Path, names: &Names) -> (Wiring, [(Value, PathBuf); 2]) {
     let mut wiring = Wiring::default();
-    let settings = [project.join(names.project), start.user_file(names.user)].map(|file| wiring.load(start, &file));
+    let files = [project.join(names.project), start.user_file(names.user)];
+    let settings = files.map(|file| (wiring.load(start, &file), file));
     wiring.forgive_ignored_files();
     (wiring, settings)
 }
@@ -39,11 +40,20 @@ pub(super) fn gemini(start: &Start) -> Wiring {
         return wiring;
     }
     let rules = path_variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or(start.user_file("trustedFolders.json"));
-    let is_trusted = user["security"]["folderTrust"]["enabled"] == false
+    let is_trusted = user.0["security"]["folderTrust"]["enabled"] == false
         || variable("GEMINI_CLI_TRUST_WORKSPACE").is_some_and(|value| value == "true")
         || gemini_trusts(&parsed(&wiring.read(&rules)), start.dir);
-    wiring.obstacle = match [&project, &user].iter().find_map(|settings| settings["hooksConfig"]["enabled"].as_bool()) {
-        Some(false) => Some(Obstacle::new("Its settings have hooksConfig.enabled false.", "Take that setting out.")),
+    let both = [project, user];
+    let switch = both.iter().find_map(|(settings, file)| Some((settings["hooksConfig"]["enabled"].as_bool()?, file)));
+    // A hook without a name is listed by its command.
+    let listing = |handler: &Handler| {
+        let lists = |names: &Vec<Value>| names.iter().any(|name| *name == handler.command);
+        both.iter().find(|(settings, _)| settings["hooksConfig"]["disabled"].as_array().is_some_and(lists))
+    };
+    let listings: Option<Vec<_>> = wiring.handlers.iter().map(listing).collect();
+    wiring.obstacle = match (switch, listings.as_deref()) {
+        (Some((false, file)), _) => Some(Obstacle::switch(file, "sets hooksConfig.enabled to false")),
+        (_, Some([(_, file), ..])) => Some(Obstacle::switch(file, "lists elbow's command in hooksConfig.disabled")),
         _ => (!is_trusted).then(|| untrusted(start)),
     };
     wiring
@@ -60,20 +70,29 @@ fn gemini_trusts(rules: &Value, dir: &Path) -> bool {
 }
 
 pub(super) fn copilot(start: &Start) -> Wiring {
-    let (mut wiring, _) = load(start, start.root, &copilot::LAYOUT.hooks);
+    let (mut wiring, hook_files) = load(start, start.root, &copilot::LAYOUT.hooks);
     if wiring.handlers.is_empty() {
         return wiring;
     }
-    let settings = ["config.json", "settings.json"].map(|name| parsed(&wiring.read(&start.user_file(name))));
-    let trusted = settings.iter().filter_map(|settings| settings["trustedFolders"].as_array()).flatten();
+    let mut read = |file: PathBuf| (parsed(&wiring.read(&file)), file);
+    let user = ["config.json", "settings.json"].map(|name| read(start.user_file(name)));
+    let project =
+        ["settings.local.json", "settings.json"].map(|name| read(start.root.join(".github/copilot").join(name)));
+    let disables = |(settings, _): &&(Value, PathBuf)| settings["disableAllHooks"] == true;
+    // In a file of hooks, the setting holds for that file alone.
+    let silencer = |handler: &Handler| hook_files.iter().filter(disables).find(|(_, file)| *file == handler.file);
+    let silencers: Option<Vec<_>> = wiring.handlers.iter().map(silencer).collect();
+    let switch = project.iter().chain(&user).find(disables).or(silencers.and_then(|all| all.first().copied()));
+    let trusted = user.iter().filter_map(|(settings, _)| settings["trustedFolders"].as_array()).flatten();
     let mut trusted = trusted.filter_map(|folder| PathBuf::from(folder.as_str()?).canonicalize().ok());
     // The user's own hooks need no trust.
-    let may_run = wiring.handlers.iter().any(|handler| !handler.file.starts_with(start.root))
+    let works = |handler: &&Handler| silencer(handler).is_none() && !handler.has_lost_its_binary();
+    let may_run = wiring.handlers.iter().filter(works).any(|handler| !handler.file.starts_with(start.root))
         || variable("COPILOT_ALLOW_ALL").is_some_and(|value| value == "true")
         || trusted.any(|folder| start.dir.starts_with(folder));
-    wiring.obstacle = match settings.iter().any(|settings| settings["disableAllHooks"] == true) {
-        true => Some(Obstacle::new("Its settings have disableAllHooks.", "Take that setting out.")),
-        false => (!may_run).then(|| untrusted(start)),
+    wiring.obstacle = match switch {
+        Some((_, file)) => Some(Obstacle::switch(file, "sets disableAllHooks")),
+        None => (!may_run).then(|| untrusted(start)),
     };
     wiring
 }

@@ -10,9 +10,11 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use clap::ValueEnum;
+use regex_lite::Regex;
 pub(crate) use settings::{Handler, Origin};
 
-use super::{Client, Plan, Result, Site};
+use super::{Client, Plan, Report, Result, Site};
 
 #[derive(Default)]
 pub(crate) struct Wiring {
@@ -28,11 +30,18 @@ pub(crate) struct Obstacle {
     pub(crate) fix: String,
     /// Whether a flag or a policy that cannot be seen from here may lift it.
     pub(crate) is_surmountable: bool,
+    /// Whether it is a setting that turns hooks off.
+    is_switch: bool,
 }
 
 impl Obstacle {
     fn new(why: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { why: why.into(), fix: fix.into(), is_surmountable: false }
+        Self { why: why.into(), fix: fix.into(), is_surmountable: false, is_switch: false }
+    }
+
+    fn switch(file: &Path, setting: &str) -> Self {
+        let why = format!("{} {setting}, which switches the hooks off.", file.display());
+        Self { is_switch: true, ..Self::new(why, "Take that out.") }
     }
 
     fn surmountable(self) -> Self {
@@ -73,7 +82,9 @@ impl Wiring {
                 Some(binary) => Obstacle::new(format!("The hooks run {}, which is gone.", binary.display()), again),
                 None => Obstacle::new("The hooks run `elbow`, which is not on the PATH.", "Put it on the PATH."),
             }),
-            Some(_) => None,
+            Some(_) => unguarded_tool(client, &wiring).map(|tool| {
+                Obstacle::new(format!("The hook that runs before a tool call has a matcher that misses {tool}."), again)
+            }),
         };
         wiring.obstacle = own_obstacle.or(wiring.obstacle);
         wiring
@@ -108,6 +119,37 @@ impl Start<'_> {
     fn user_file(&self, name: &str) -> PathBuf {
         self.client.user_folder(self.site).join(name)
     }
+}
+
+/// A tool that writes files, and that no working hook sees coming.
+fn unguarded_tool(client: Client, wiring: &Wiring) -> Option<&'static str> {
+    // Each with the names that it goes by.
+    let tools: &[&[&str]] = match client {
+        Client::Claude | Client::Copilot => &[&["Edit"], &["Write"], &["Bash"]],
+        Client::Codex => &[&["apply_patch", "Edit", "Write"], &["Bash"]],
+        Client::Gemini => &[&["replace"], &["write_file"], &["run_shell_command"]],
+        Client::Cursor => &[&["Write"], &["Shell"]],
+        Client::Opencode => &[],
+    };
+    let guards = wiring.handlers.iter().filter(|handler| handler.is_before_tool() && !handler.has_lost_its_binary());
+    // No matcher stands for every tool, and so does `*`, which is no regular expression.
+    let matchers: Vec<_> = guards.map(|guard| Regex::new(guard.matcher.as_str()?).ok()).collect();
+    let is_seen = |name: &&str| matchers.iter().any(|matcher| matcher.as_ref().is_none_or(|it| it.is_match(name)));
+    tools.iter().find(|names| !names.iter().any(is_seen)).map(|names| names[0])
+}
+
+/// What `init` does not mend, and keeps the hooks of the clients in `report` from running.
+pub(crate) fn hindrances(site: &Site, report: &Report) -> Vec<String> {
+    let mut steps = Vec::new();
+    for &client in Client::value_variants().iter().filter(|client| report.clients.contains(&client.name())) {
+        let Wiring { handlers, obstacle, .. } = Wiring::of(site, client, &site.root, &site.root);
+        steps.extend(obstacle.filter(|found| found.is_switch).map(|found| format!("{} {}", found.why, found.fix)));
+        if !site.is_global && handlers.iter().any(|one| one.origin == Origin::Global && one.has_lost_its_binary()) {
+            let init = init_for(client, Origin::Global);
+            steps.push(format!("Run {init}: the hooks for your other repositories run an elbow that is gone."));
+        }
+    }
+    steps
 }
 
 /// The command that writes such hooks.

@@ -100,6 +100,10 @@ fn handlers(start: &Start, file: &Path, settings: &Value) -> Vec<Handler> {
         for (place, group) in groups.as_array().into_iter().flatten().enumerate() {
             let members = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
             for (index, member) in members.iter().enumerate() {
+                // A hook in the background can neither stop a call nor speak in time.
+                if member["async"] == true {
+                    continue;
+                }
                 let command = member["command"].as_str().unwrap_or_default();
                 found.extend(recognise(start, command).map(|(origin, binary)| Handler {
                     file: file.to_owned(),
