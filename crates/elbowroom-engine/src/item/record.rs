@@ -160,6 +160,11 @@ impl Stored {
         counts::adjust(tx, *id, 1)
     }
 
+    /// Saves a change that moves it in no list.
+    pub(super) fn save_in_place(&self, tx: &Tx) -> Result<()> {
+        tx.db.execute("UPDATE items SET item = ?2 WHERE id = ?1", params![self.id, Json(&self.item)]).map(drop)
+    }
+
     pub(super) fn body_and_notes(&self, tx: &Tx) -> Result<(String, Vec<Note>)> {
         let read = |row: &Row| Ok((row.get(0)?, row.get::<Json<_>>(1)?.0));
         Ok(tx.db.one("SELECT body, notes FROM items WHERE id = ?1", [self.id], read)?.unwrap_or_default())

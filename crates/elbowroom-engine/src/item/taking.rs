@@ -147,7 +147,7 @@ pub(crate) fn assign(
     let last = stored.item.last_holder.take();
     let since = last.as_ref().filter(|last| last.session == me.id).map_or(tx.now, |own| own.since);
     stored.item.last_holder = Some(Tenure { session: me.id.clone(), worktree: me.worktree.clone(), since });
-    stored.save(tx)?;
+    stored.save_in_place(tx)?;
     message::collect_for_item(tx, &key, last.as_ref().map(|last| &*last.session), &me.id)?;
     let mut predecessor = None;
     if let Some(Tenure { session: id, worktree, since }) = last.filter(|last| !viewer.is_within(&last.session)) {

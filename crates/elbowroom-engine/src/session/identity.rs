@@ -340,6 +340,10 @@ impl Viewer {
         if self.is_within(id) {
             return Ok(false);
         }
+        // Sessions of different clones are never related, which spares looking them up.
+        if self.id.as_deref().map(crate::team::place_of) != Some(crate::team::place_of(id)) {
+            return Ok(true);
+        }
         Ok(!Session::ancestors(tx, Some(id))?.iter().any(|ancestor| self.is(ancestor)))
     }
 }

@@ -16,10 +16,11 @@ use super::{Access, Statements};
 use crate::store::param::Bound;
 use crate::{Code, Error, Result, Time};
 
-/// A server that stalls must not keep a project locked for the others. And a plan that was made while a table was
-/// small must still do once it has grown.
+/// A server that stalls must not keep a project locked for the others. And each query is planned once, so a plan that
+/// was made while a table was small must still do once it has grown.
 const SETTINGS: &str = "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '5s'; \
-                        SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off";
+                        SET jit = off; SET enable_seqscan = off; SET enable_bitmapscan = off; \
+                        SET plan_cache_mode = force_generic_plan";
 /// Sets our advisory locks apart from those of other programs.
 const LOCKS: i32 = i32::from_be_bytes(*b"elbo");
 

@@ -26,7 +26,6 @@ use super::routes::Shared;
 use super::{Database, routes};
 use crate::claim::{Record, Take, Taken};
 use crate::engine::Tx;
-use crate::memo::Memo;
 use crate::process::Process;
 use crate::session::{Identity, Session};
 use crate::store::shared::Access;
@@ -139,13 +138,8 @@ impl crate::session::Vouched {
     }
 }
 
-/// The edition of the last report that was taken of a session.
-#[derive(serde::Serialize, serde::Deserialize)]
-struct Edition(i64);
-
-impl Memo for Edition {
-    const TOPIC: &'static str = "edition";
-}
+/// The topic of a memo that holds the edition of the last report taken of a session.
+const EDITION: &str = "edition";
 
 fn receive(tx: &Tx, origin: &Origin, sent_at: Time, report: Report) -> Result<()> {
     let Report { mut card, edition, heir, dead } = report;
@@ -153,10 +147,12 @@ fn receive(tx: &Tx, origin: &Origin, sent_at: Time, report: Report) -> Result<()
     (card.session, card.name) = (origin.qualify(&card.session), origin.sign(&card.name));
     card.parent = card.parent.as_deref().map(|parent| origin.qualify(parent));
     card.rename_worktrees(|key| origin.qualify(key));
-    if Edition::get(tx, "", &card.session)?.is_some_and(|taken| taken.0 >= edition) {
+    let sql = "INSERT INTO memos VALUES (?1, '', ?2, ?3, ?4) \
+               ON CONFLICT (topic, key, session) DO UPDATE SET at = excluded.at, body = excluded.body \
+               WHERE CAST(memos.body AS BIGINT) < CAST(excluded.body AS BIGINT)";
+    if tx.db.execute(sql, (EDITION, &card.session, tx.now, edition.to_string()))? == 0 {
         return Ok(());
     }
-    Edition(edition).put(tx, "", &card.session)?;
     // Only how long ago something was counts, so that no clock but the database's decides what has run out.
     let skew = Some(tx.now.millis() - sent_at.millis()).filter(|skew| skew.abs() > CLOCKS_AGREE_MILLIS).unwrap_or(0);
     card.shift(|at| at.shifted(skew));
@@ -180,7 +176,7 @@ fn receive(tx: &Tx, origin: &Origin, sent_at: Time, report: Report) -> Result<()
 pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
     let Some(seat) = tx.seat else { return Ok(()) };
     let long_ago = tx.now - Span::minutes(60);
-    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", (Edition::TOPIC, long_ago))?;
+    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", (EDITION, long_ago))?;
     tx.db.execute("DELETE FROM elbow_replies WHERE project = ?1 AND at < ?2", (seat.project, long_ago))?;
     feed::prune(tx, seat, cutoff)
 }
