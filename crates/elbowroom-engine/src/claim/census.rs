@@ -42,8 +42,9 @@ impl Census {
             let stays = session.as_ref().is_some_and(|it| it.state == State::Active && it.quiet_at > Some(until));
             tx.db.each(&doubtful, params![id, if stays { until.millis() } else { i64::MAX }], |row| {
                 let (lifetime, process) = Record::read_lifetime(row, 0)?;
-                let live = lifetime.lapse(session.as_deref(), process.as_ref(), tx.now).is_none();
-                let (stale, ends_at) = (is_stale(live, row.get(4)?), lifetime.ends_at(session.as_deref()));
+                let live = lifetime.lapse(session.as_deref().map(Session::vitals), process.as_ref(), tx.now).is_none();
+                let (stale, ends_at) =
+                    (is_stale(live, row.get(4)?), lifetime.ends_at(session.as_deref().map(Session::vitals)));
                 lapsed += usize::from(!live);
                 visit(Doubtful { session: &id, live, stale, ends_at });
                 Ok(())

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Time;
 use crate::process::Process;
-use crate::session::{Session, State};
+use crate::session::{State, Vitals};
 use crate::time::Ttl;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub enum Lapse {
 }
 
 impl Lifetime {
-    pub(super) fn ends_at(self, session: Option<&Session>) -> Option<Time> {
+    pub(super) fn ends_at(self, session: Option<Vitals>) -> Option<Time> {
         match self {
             Self::Fixed { from, ttl } => Some(from + ttl.span()),
             Self::WhileActive => session?.quiet_at,
@@ -43,7 +43,7 @@ impl Lifetime {
     }
 
     /// Why a claim with this lifetime is over, or `None` while it is live.
-    pub(super) fn lapse(self, session: Option<&Session>, process: Option<&Process>, now: Time) -> Option<Lapse> {
+    pub(super) fn lapse(self, session: Option<Vitals>, process: Option<&Process>, now: Time) -> Option<Lapse> {
         match (self, self.ends_at(session)) {
             (Self::Fixed { .. }, Some(end)) if end <= now => Some(Lapse::Expired),
             _ if session.is_none_or(|session| session.state == State::Ended) => Some(Lapse::SessionEnded),

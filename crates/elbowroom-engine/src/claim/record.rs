@@ -1,5 +1,8 @@
 //! Claims as they are stored.
 
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+
 use elbowroom_pattern::Pattern;
 
 use super::{Claim, Kind, Lapse, Lifetime, Subject};
@@ -41,12 +44,11 @@ impl Glance<'_> {
         tx.db.each_while(&sql, [kind.as_ref()], |row| {
             let ((lifetime, process), holder) =
                 (Record::read_lifetime(row, 10)?, Session::load(tx, borrowed_text(row, 4)?)?);
-            visit(&Glance { live: lifetime.lapse(holder.as_deref(), process.as_ref(), tx.now).is_none(), row })
+            visit(&Glance {
+                live: lifetime.lapse(holder.as_deref().map(Session::vitals), process.as_ref(), tx.now).is_none(),
+                row,
+            })
         })
-    }
-
-    pub(crate) fn key(&self) -> Result<&str> {
-        Ok(borrowed_text(self.row, 2)?)
     }
 
     pub(crate) fn claim(&self, tx: &Tx) -> Result<Claim> {
@@ -128,6 +130,27 @@ impl Record {
         Ok(records)
     }
 
+    /// The keys, in lower case, of the items with a live claim. It is asked at every look at the board, so it reads
+    /// only what says whether a claim is live.
+    pub(crate) fn held_items(tx: &Tx) -> Result<HashSet<String>> {
+        let sql = "SELECT renewed_at, ttl, lapsed_at, claims.process, key, session, quiet_at, ended_at, sessions.process \
+                   FROM claims CROSS JOIN sessions \
+                   WHERE anchor > '//' AND anchor < '/0' AND kind = 'item' AND id = session";
+        let (mut keys, mut holders) = (HashSet::new(), HashMap::new());
+        tx.db.each(sql, [], |row| {
+            let (lifetime, process) = Self::read_lifetime(row, 0)?;
+            let holder = match holders.entry(row.get::<String>(5)?) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Session::read_vitals(row, 6, tx.now)?),
+            };
+            keys.extend(
+                lifetime.lapse(Some(*holder), process.as_ref(), tx.now).is_none().then(|| row.get(4)).transpose()?,
+            );
+            Ok(())
+        })?;
+        Ok(keys)
+    }
+
     /// The claims on paths, in any worktree, that overlap `pattern`, each with a path that shows it.
     pub(crate) fn overlapping(tx: &Tx, pattern: &Pattern) -> Result<Vec<(Self, String)>> {
         let (anchor, path) = (pattern.anchor(), pattern.as_path());
@@ -192,7 +215,11 @@ impl Record {
 
     /// Why it is over, or `None` while it is live.
     pub(crate) fn lapse(&self, tx: &Tx) -> Result<Option<Lapse>> {
-        Ok(self.lifetime.lapse(Session::load(tx, &self.session)?.as_deref(), self.process.as_ref(), tx.now))
+        Ok(self.lifetime.lapse(
+            Session::load(tx, &self.session)?.as_deref().map(Session::vitals),
+            self.process.as_ref(),
+            tx.now,
+        ))
     }
 
     pub(crate) fn judge(&self, tx: &Tx) -> Result<Claim> {
@@ -208,7 +235,7 @@ impl Record {
             lapse,
             while_active: matches!(self.lifetime, Lifetime::WhileActive | Lifetime::WentQuiet(_)),
             claimed_at: self.claimed_at,
-            expires_at: self.lifetime.ends_at(session.as_deref()),
+            expires_at: self.lifetime.ends_at(session.as_deref().map(Session::vitals)),
         })
     }
 }

@@ -7,7 +7,7 @@ use strum::{AsRefStr, EnumString, VariantNames};
 
 use super::record::Lane;
 use super::{Entry, Item, Note, Stored, counts};
-use crate::claim::{Glance, Kind};
+use crate::claim::Record;
 use crate::engine::Tx;
 use crate::message::{self, Message};
 use crate::session::Identity;
@@ -145,21 +145,12 @@ impl<'a> Query<'a> {
     }
 }
 
-/// The keys, in lower case, of the items with a live claim.
-pub(super) fn held(tx: &Tx) -> Result<HashSet<String>> {
-    let mut keys = HashSet::new();
-    Glance::at(tx, Kind::Item, |claim| {
-        keys.extend(claim.live.then(|| claim.key().map(str::to_owned)).transpose()?);
-        Ok(true)
-    })?;
-    Ok(keys)
-}
-
 impl ListItems {
     pub(super) fn answer(&self, tx: &Tx, me: Option<&Identity>) -> Result<Items> {
         let filter = self.status.unwrap_or(if self.find.is_some() { Filter::All } else { Filter::Open });
         let (query, limit) = (Query::new(filter, self.list.as_deref(), me), self.limit.unwrap_or(usize::MAX));
-        let held = if matches!(filter, Filter::Ready | Filter::Claimed) { held(tx)? } else { HashSet::new() };
+        let held =
+            if matches!(filter, Filter::Ready | Filter::Claimed) { Record::held_items(tx)? } else { HashSet::new() };
         let (mut keys, total) = match &self.find {
             Some(text) => (query.search(tx, text)?, None),
             None if filter == Filter::Claimed => (query.among(tx, &held)?, None),
@@ -208,7 +199,7 @@ pub(super) struct Unclaimed {
 
 impl Unclaimed {
     pub(super) fn new(tx: &Tx) -> Result<Self> {
-        let (held, sql) = (held(tx)?, format!("SELECT lane FROM items WHERE key {}", among("?1")));
+        let (held, sql) = (Record::held_items(tx)?, format!("SELECT lane FROM items WHERE key {}", among("?1")));
         let lanes = tx.db.all(&sql, [Json(&held)], |row| Ok(row.get::<Word<Lane>>(0)?.0))?;
         Ok(Self { held, lanes })
     }

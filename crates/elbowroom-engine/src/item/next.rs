@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
-use super::list::{Query, held};
+use super::list::Query;
 use super::record::UNFINISHED;
 use super::{Entry, Filter, Item, ItemStatus, ListItems, Step, Stored, taking, update};
 use crate::claim::{Lapse, Record};
@@ -48,7 +48,7 @@ pub struct Idle {
 
 /// By priority, then clear of others' live areas, then the oldest.
 pub(super) fn best(tx: &Tx, me: &Session, viewer: &Viewer, list: Option<&str>) -> Result<Option<Stored>> {
-    let held = held(tx)?;
+    let held = Record::held_items(tx)?;
     let keys = Query::new(Filter::Ready, list, Some(&me.identity())).keys(tx, held.len() + CANDIDATES)?;
     let mut oldest: Option<Stored> = None;
     for key in keys.iter().filter(|key| !held.contains(*key)) {

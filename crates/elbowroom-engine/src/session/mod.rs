@@ -40,6 +40,10 @@ pub enum State {
 }
 
 impl State {
+    fn probed(self, process: Option<&Process>) -> Self {
+        if self != Self::Ended && process.is_some_and(Process::is_dead) { Self::Ended } else { self }
+    }
+
     pub(crate) fn by_times(quiet_at: Option<Time>, ended_at: Option<Time>, now: Time) -> Self {
         match quiet_at {
             _ if ended_at.is_some() => Self::Ended,
@@ -90,6 +94,13 @@ pub(crate) struct Session {
     pub(crate) state: State,
 }
 
+/// What the life of a session's claims depends on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Vitals {
+    pub(crate) state: State,
+    pub(crate) quiet_at: Option<Time>,
+}
+
 /// Deeper chains of parents than this are not followed, which also ends a cycle.
 const MAX_DEPTH: usize = 16;
 
@@ -119,11 +130,19 @@ impl Session {
         })
     }
 
-    fn probed(mut self) -> Self {
-        if self.state != State::Ended && self.process.as_ref().is_some_and(Process::is_dead) {
-            self.state = State::Ended;
-        }
-        self
+    fn probed(self) -> Self {
+        Self { state: self.state.probed(self.process.as_ref()), ..self }
+    }
+
+    pub(crate) fn vitals(&self) -> Vitals {
+        Vitals { state: self.state, quiet_at: self.quiet_at }
+    }
+
+    /// Reads `quiet_at`, `ended_at` and `process`, from the column `first` on.
+    pub(crate) fn read_vitals(row: &Row, first: usize, now: Time) -> RowResult<Vitals> {
+        let (quiet_at, process) = (readable_time(row, first)?, row.get::<Option<Json<Process>>>(first + 2)?);
+        let state = State::by_times(quiet_at, readable_time(row, first + 1)?, now);
+        Ok(Vitals { state: state.probed(process.as_ref().map(|json| &json.0)), quiet_at })
     }
 
     fn unprobed(tx: &Tx, id: &str) -> Result<Option<Self>> {

@@ -26,19 +26,30 @@ const LENGTH: Duration = Duration::from_secs(20);
 /// For each session, at the start.
 const ITEMS: usize = 10;
 
-const ABOUT: &str = "1,000 sessions in 100 clones, with PostgreSQL at its defaults and the load's source on the same cores. Of \
-100 requests, 40 are exchanges with nothing to report, 15 report an edit and 5 ask what others have done; 10 claim the next \
-item or tick one, 6 add one, 6 send a message and 3 append to a pad; 15 read the board. Requests are due at random times, and \
-are timed from when they were due. Flat out, 8 clones ask without pause.";
+/// Of 100 requests, how many are: an exchange with nothing to report, one that reports an edit, one that asks what others
+/// have done, a claim of the next item or a tick, a new item, a message, an append to a pad, a list, an overview and a
+/// read of a pad.
+type Mix = [usize; 10];
+/// Hooks make most requests, since they follow tool calls and a task takes dozens of those.
+const AT_WORK: Mix = [60, 18, 4, 5, 2, 3, 1, 3, 2, 2];
+const AT_THE_BOARD: Mix = [40, 15, 5, 10, 6, 6, 3, 7, 4, 4];
+
+const ABOUT: &str = "1,000 sessions in 100 clones, half of them holding an item, with PostgreSQL at its defaults and the \
+load's source on the same cores. At work, 82% of requests are hooks' exchanges (18% report an edit), 11% change the board \
+and 7% read it; at the board those are 60%, 25% and 15%. Requests fall due at random times, and are timed from then. Flat \
+out, 8 clones ask without pause.";
 
 pub(crate) fn all(report: &mut Report) {
     let columns = ["", "Requests a second", "Median ms", "p99 ms", "Failed", "Server's peak MB", "Met"];
     report.table("Load on the server", ABOUT, &columns);
-    for (name, projects, rate) in
-        [("10 projects", 10, Some(OFFERED)), ("10 projects, flat out", 10, None), ("1 project, flat out", 1, None)]
-    {
+    for (name, projects, mix, rate) in [
+        ("At work, 10 projects", 10, AT_WORK, Some(OFFERED)),
+        ("The same, flat out", 10, AT_WORK, None),
+        ("At work, 1 project, flat out", 1, AT_WORK, None),
+        ("At the board, 10 projects, flat out", 10, AT_THE_BOARD, None),
+    ] {
         let server = Server::start();
-        let (times, failed, seconds) = offer(&server, projects, rate);
+        let (times, failed, seconds) = offer(&server, projects, mix, rate);
         let (each_second, p99, peak) = (times.len() as f64 / seconds, percentile(&times, 99), server.peak_megabytes());
         let misses = [
             ("rate", each_second < GOAL),
@@ -53,7 +64,7 @@ pub(crate) fn all(report: &mut Report) {
     }
     pgbench(&["--initialize", "--quiet", "--scale", "10"]);
     for script in ["tpcb-like", "select-only"] {
-        let said = pgbench(&["--builtin", script, "--client", "8", "--protocol", "prepared", "--time", "10"]);
+        let said = pgbench(&["--builtin", script, "--client", "8", "--protocol", "prepared", "--time", "5"]);
         let rate = said.lines().find_map(|line| line.strip_prefix("tps = ")?.split(' ').next()?.parse().ok());
         report.row(&[&format!("For scale: `pgbench`, {script}, 8 clients"), &figure(rate), "", "", "", "", ""]);
     }
@@ -66,7 +77,7 @@ fn pgbench(arguments: &[&str]) -> String {
 }
 
 /// Returns each request's time, how many failed, and how many seconds it all took.
-fn offer(server: &Server, projects: usize, rate: Option<f64>) -> (Vec<Duration>, usize, f64) {
+fn offer(server: &Server, projects: usize, mix: Mix, rate: Option<f64>) -> (Vec<Duration>, usize, f64) {
     let names: Vec<String> = (0..projects).map(|_| new_project()).collect();
     let mut clones: Vec<Member> = (0..CLONES).map(|at| Member::new(server, at, &names[at % projects])).collect();
     clones.iter_mut().for_each(|clone| clone.furnish(projects));
@@ -75,6 +86,7 @@ fn offer(server: &Server, projects: usize, rate: Option<f64>) -> (Vec<Duration>,
         .for_each(|clone| while clone.ask(0, "pull", json!({}), false).is_some_and(|answer| answer.has_more) {});
 
     let groups = clones.chunks_mut(if rate.is_some() { 1 } else { CLONES.div_ceil(8) });
+    let length = if rate.is_some() { LENGTH } else { LENGTH / 2 };
     let gate = &Barrier::new(groups.len());
     let work = |group: &mut [Member]| {
         gate.wait();
@@ -84,14 +96,14 @@ fn offer(server: &Server, projects: usize, rate: Option<f64>) -> (Vec<Duration>,
             let clone = &mut group[turn % group.len()];
             let pause = |rate: f64| Duration::from_secs_f64(-(1.0 - clone.random.f64()).ln() * CLONES as f64 / rate);
             due = rate.map(pause).map_or_else(Instant::now, |pause| due + pause);
-            if due > began + LENGTH {
+            if due > began + length {
                 break;
             }
             std::thread::sleep(due.saturating_duration_since(Instant::now()));
-            failed += usize::from(clone.act(projects).is_none());
+            failed += usize::from(clone.act(projects, mix).is_none());
             times.push(due.elapsed());
         }
-        (times, failed, began.elapsed().max(LENGTH).as_secs_f64())
+        (times, failed, began.elapsed().max(length).as_secs_f64())
     };
     std::thread::scope(|threads| {
         let running: Vec<_> = groups.map(|group| threads.spawn(move || work(group))).collect();
@@ -150,21 +162,22 @@ impl Member {
         }
     }
 
-    fn act(&mut self, projects: usize) -> Option<Answer> {
+    fn act(&mut self, projects: usize, mix: Mix) -> Option<Answer> {
         let session = self.random.usize(..SESSIONS);
         let peer = format!("s{}@p{}", self.random.usize(..SESSIONS), (self.number + projects) % CLONES);
         let fields = json!({ "title": "Another task", "after": [], "not_after": [] });
         let append = json!({ "pad": "Notes", "edit": { "append": { "text": "A line" } }, "guard": "missing" });
-        match self.random.usize(..100) {
-            0..40 => self.ask(session, "pull", json!({}), false),
-            40..55 => self.report(session),
-            55..60 => self.ask(session, "pull", json!({ "routine": false }), false),
-            60..70 => self.claim_or_tick(session),
-            70..76 => self.ask(session, "item-add", json!({ "kind": "task", "fields": fields, "blocks": [] }), true),
-            76..82 => self.ask(session, "message-send", json!({ "to": peer, "text": "Mind the form" }), true),
-            82..85 => self.ask(session, "pad-write", append, true),
-            85..92 => self.ask(session, "item-list", json!({ "status": "ready", "limit": 20 }), false),
-            92..96 => self.ask(session, "overview", json!({ "limit": 20 }), false),
+        let kinds = mix.iter().enumerate().flat_map(|(kind, share)| std::iter::repeat_n(kind, *share));
+        match self.random.choice(kinds.collect::<Vec<_>>())? {
+            0 => self.ask(session, "pull", json!({}), false),
+            1 => self.report(session),
+            2 => self.ask(session, "pull", json!({ "routine": false }), false),
+            3 => self.claim_or_tick(session),
+            4 => self.ask(session, "item-add", json!({ "kind": "task", "fields": fields, "blocks": [] }), true),
+            5 => self.ask(session, "message-send", json!({ "to": peer, "text": "Mind the form" }), true),
+            6 => self.ask(session, "pad-write", append, true),
+            7 => self.ask(session, "item-list", json!({ "status": "ready", "limit": 20 }), false),
+            8 => self.ask(session, "overview", json!({ "limit": 20 }), false),
             _ => self.ask(
                 session,
                 "pad-read",
