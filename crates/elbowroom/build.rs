@@ -1,6 +1,7 @@
 //! Links `elbow` so that it starts quickly on Linux. Flags for that usually live in cargo's configuration, which
 //! `cargo install` does not carry along.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -20,12 +21,19 @@ fn main() {
 
 /// Puts the functions that hooks run side by side, so that a hook pages in none of the code that it does not need.
 fn gather_hot_code(scripts: &str) {
-    let stage = |stage: &str| {
-        let sections: String =
-            stage.lines().skip(1).map(|name| format!(".text.{name} .text.unlikely.{name}\n")).collect();
-        format!("*({sections})\n")
+    let rule = |stage: &str, spell: fn(&str) -> String| {
+        let (objects, names): (Vec<_>, Vec<_>) = stage.lines().skip(1).partition(|line| line.ends_with(".o"));
+        let objects: String = objects.iter().map(|object| format!("*libc.a:{object}(.text .text.*)\n")).collect();
+        let names: BTreeSet<String> = names.into_iter().map(spell).collect();
+        format!(
+            "*({})\n{objects}",
+            String::from_iter(names.iter().map(|name| format!(".text.{name} .text.unlikely.{name}\n")))
+        )
     };
-    let stages: String = HOT_FUNCTIONS.split('#').skip(1).map(stage).collect();
+    // The hash that ends a name changes with the dependencies. Without it, a name takes in a generic's every instance.
+    let any_hash = |name: &str| name.rsplit_once("17h").map_or(name.to_owned(), |(stem, _)| format!("{stem}17h*"));
+    let stages = |spell| HOT_FUNCTIONS.split('#').skip(1).map(move |stage| rule(stage, spell));
+    let stages: String = stages(str::to_owned).chain(stages(any_hash)).collect();
     let script = format!("{scripts}/hot.ld");
     fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{stages}}} }} INSERT BEFORE .text;\n"))
         .expect("OUT_DIR can be written");
