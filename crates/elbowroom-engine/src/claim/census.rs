@@ -37,7 +37,9 @@ impl Census {
         );
         Session::foresee_holders(tx, "TRUE", [])?;
         let mut census = Self { live: HashMap::new(), lapsed: 0 };
-        for (id, total) in tx.db.all(totals, [], |row| <(String, u32)>::try_from(row))? {
+        // One query runs inside the other, and finds the pages that it needs still at hand.
+        tx.db.each(totals, [], |row| {
+            let (id, total) = <(String, u32)>::try_from(row)?;
             let (session, mut lapsed) = (Session::load(tx, &id)?, 0);
             let stays = session.as_ref().is_some_and(|it| it.state == State::Active && it.quiet_at > Some(until));
             tx.db.each(&doubtful, params![id, if stays { until.millis() } else { i64::MAX }], |row| {
@@ -51,7 +53,8 @@ impl Census {
             })?;
             census.lapsed += lapsed;
             census.live.insert(id, total as usize - lapsed);
-        }
+            Ok(())
+        })?;
         Ok(census)
     }
 

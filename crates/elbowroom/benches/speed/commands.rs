@@ -1,6 +1,6 @@
 //! The command line, but for what asks git.
 
-use crate::filling::{file, held_folder, item, peer};
+use crate::filling::{held_folder, item, peer};
 use crate::limit::Limit;
 use crate::scene::Scene;
 use crate::timing::{Case, Timed, compare};
@@ -101,7 +101,7 @@ pub(crate) fn searches(scene: &Scene) -> Vec<Timed> {
         ("check '**/*.sql'", "meets"),
         ("activity benchmark", "claim"),
         ("activity zeppelin", ""),
-        (&format!("activity --path {}", file(7)), "f7.ts"),
+        ("activity --path 'src/m7/**'", "src/m7/"),
         ("stats", "Sessions"),
         ("watch", "Sessions"),
         ("owners --json", "claims"),
