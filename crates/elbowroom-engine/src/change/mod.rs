@@ -111,9 +111,9 @@ impl row::Row {
 
 /// Makes all of a session's changes another's. A subagent's turn is its parent's already.
 pub(crate) fn pass_on(tx: &Tx, from: &str, to: &str) -> Result<()> {
-    let passed = ["session", "actor", "replaces"].map(|it| format!("{it} = CASE {it} WHEN ?1 THEN ?2 ELSE {it} END"));
-    let sql = format!("UPDATE changes SET {} WHERE ?1 IN (session, actor, replaces)", passed.join(", "));
-    tx.db.execute(&sql, [from, to])?;
+    for column in ["session", "actor", "replaces"] {
+        tx.db.execute(&format!("UPDATE changes SET {column} = ?2 WHERE {column} = ?1"), [from, to])?;
+    }
     ground::Stashed::pass_on(tx, from, to)?;
     news::pass_on(tx, from, to)
 }

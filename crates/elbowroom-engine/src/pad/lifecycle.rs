@@ -40,12 +40,20 @@ impl Request for UsePad {
 }
 
 fn sessions_on(tx: &Tx, id: &str) -> Result<impl Iterator<Item = Rc<Session>>> {
-    let is_on = move |session: &Rc<Session>| session.pad.as_ref().is_some_and(|pad| pad.id == id);
-    Ok(Session::select(tx, "pad IS NOT NULL", [])?.into_iter().filter(is_on))
+    Ok(readers(tx)?.into_iter().filter(move |session| is_on(session, id)))
 }
 
-pub(super) fn attached(tx: &Tx, id: &str) -> Result<Vec<Who>> {
-    Ok(sessions_on(tx, id)?.filter(|session| session.state == State::Active).map(|session| session.who()).collect())
+/// The sessions that are attached to any pad.
+pub(super) fn readers(tx: &Tx) -> Result<Vec<Rc<Session>>> {
+    Session::select(tx, "pad IS NOT NULL", [])
+}
+
+fn is_on(session: &Session, id: &str) -> bool {
+    session.pad.as_ref().is_some_and(|pad| pad.id == id)
+}
+
+pub(super) fn attached(readers: &[Rc<Session>], id: &str) -> Vec<Who> {
+    readers.iter().filter(|session| is_on(session, id) && session.state == State::Active).map(|it| it.who()).collect()
 }
 
 /// Gives all who are attached to a pad its new name, or detaches them.
@@ -97,7 +105,7 @@ impl Request for MovePad {
                 (_, state) => return Err(wrong_state(&pad.id, state)),
             };
             let (viewer, mut in_use_by) = (me.viewer(tx)?, Vec::new());
-            for who in attached(tx, &pad.id)? {
+            for who in attached(&readers(tx)?, &pad.id) {
                 in_use_by.extend((!self.steal && viewer.is_peer(tx, &who.session)?).then_some(who));
             }
             if in_use_by.is_empty() {

@@ -45,7 +45,7 @@ impl Request for ListPads {
             _ => self.states.contains(&pad.state),
         };
         engine.read(|tx| {
-            let mut reply = Pads::default();
+            let (mut reply, readers) = (Pads::default(), lifecycle::readers(tx)?);
             for pad in Pad::every(tx)?.into_iter().filter(is_wanted) {
                 let body = if words.is_empty() { String::new() } else { pad.body_at(tx, pad.revision)? };
                 let whole = format!("{} {}\n{body}", pad.id, pad.title).to_lowercase();
@@ -57,7 +57,7 @@ impl Request for ListPads {
                     continue;
                 }
                 let excerpt = body.lines().find_map(|line| excerpt(line.trim(), &words));
-                reply.pads.push(Listed { attached: lifecycle::attached(tx, &pad.id)?, pad, excerpt });
+                reply.pads.push(Listed { attached: lifecycle::attached(&readers, &pad.id), pad, excerpt });
             }
             Ok(reply)
         })
@@ -138,7 +138,7 @@ impl Request for ReadPad {
                 body: (!self.part.outline).then(|| text.to_owned()),
                 is_whole: !self.part.outline && text.len() == whole.len(),
                 outline: markdown::outline(&whole),
-                attached: lifecycle::attached(tx, &pad.id)?,
+                attached: lifecycle::attached(&lifecycle::readers(tx)?, &pad.id),
                 pad,
             })
         })

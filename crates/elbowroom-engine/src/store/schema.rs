@@ -5,8 +5,12 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use crate::{Code, Error, Result};
 
 /// A released migration never changes: add another.
-pub(crate) const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql"), include_str!("migrations/003.sql")];
+pub(crate) const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/001.sql"),
+    include_str!("migrations/002.sql"),
+    include_str!("migrations/003.sql"),
+    include_str!("migrations/004.sql"),
+];
 
 /// Brings an existing store up to date, or declines it without writing.
 pub(super) fn upgrade(connection: &Connection, migrations: &[&str]) -> Result<()> {
