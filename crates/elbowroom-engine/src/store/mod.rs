@@ -30,14 +30,24 @@ const FILE: &str = "elbow.db";
 
 /// Every process that opens the store reads the whole log, so it is folded in once it passes this size.
 const LOG_LIMIT: u64 = 256 * 1024;
+/// Folding waits for the disk, so it is put off while writers queue. They keep the store open, and so need not read the log.
+const CROWDED_LOG_LIMIT: u64 = 12 * LOG_LIMIT;
 
 pub(crate) struct Store {
     connection: Connection,
     dir: PathBuf,
     /// The device and inode of the file that was opened.
     file: (u64, u64),
+    waiting: Arc<Waiting>,
+}
+
+/// What a store shares with the handler that SQLite calls on meeting a lock.
+#[derive(Default)]
+struct Waiting {
     /// While set, a lock that is taken is an error instead of a wait.
-    impatient: Arc<AtomicBool>,
+    is_impatient: AtomicBool,
+    /// Whether it has waited since its last upkeep.
+    has_waited: AtomicBool,
 }
 
 impl Store {
@@ -75,16 +85,18 @@ impl Store {
     /// Keeps the log short. Every write stands whether or not this works, and the next caller tries again.
     pub(crate) fn upkeep(&self) {
         let has_written = self.connection.total_changes() > 0;
-        if has_written && self.dir.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > LOG_LIMIT) {
+        let limit = if self.waiting.has_waited.swap(false, Ordering::Relaxed) { CROWDED_LOG_LIMIT } else { LOG_LIMIT };
+        if has_written && self.dir.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > limit) {
             let _ = self.fold_log();
         }
     }
 
     /// Moves the log into the main file, unless that would mean waiting for anyone.
     fn fold_log(&self) -> Result<()> {
-        self.impatient.store(true, Ordering::Relaxed);
-        let folded = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()));
-        self.impatient.store(false, Ordering::Relaxed);
+        self.waiting.is_impatient.store(true, Ordering::Relaxed);
+        // The first waits for the disk while others can write, and leaves little for the second, which holds their lock.
+        let folded = self.connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)");
+        self.waiting.is_impatient.store(false, Ordering::Relaxed);
         Ok(folded?)
     }
 

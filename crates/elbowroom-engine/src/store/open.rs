@@ -4,7 +4,7 @@ use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::schema::{self, MIGRATIONS};
-use super::{FILE, Store};
+use super::{FILE, Store, Waiting};
 use crate::{Code, Error, Result};
 
 impl Store {
@@ -27,16 +27,19 @@ impl Store {
             Ok(file) => (file.dev(), file.ino()),
         };
         let mut connection = connect(&path)?;
-        let impatient = Arc::new(AtomicBool::new(false));
-        let gives_up = Arc::clone(&impatient);
-        connection.busy_handler(Some(move |attempts| !gives_up.load(Ordering::Relaxed) && wait_for_lock(attempts)))?;
+        let waiting = Arc::<Waiting>::default();
+        let shared = Arc::clone(&waiting);
+        connection.busy_handler(Some(move |attempts| {
+            shared.has_waited.store(true, Ordering::Relaxed);
+            !shared.is_impatient.load(Ordering::Relaxed) && wait_for_lock(attempts)
+        }))?;
         // This also leaves the -wal and -shm files, without which a sandbox could not even read.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         schema::upgrade(&connection, MIGRATIONS)?;
         // A small cache reuses its pages, which costs less than touching fresh memory. Only writing makes it grow.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16; PRAGMA cache_spill = 2000")?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Some(Self { connection, dir: dir.to_owned(), file, impatient }))
+        Ok(Some(Self { connection, dir: dir.to_owned(), file, waiting }))
     }
 
     /// Whether this is still the store in `dir`: not moved aside, replaced, or upgraded by a newer program.
@@ -69,7 +72,7 @@ impl Store {
         tune_for_short_lives();
         let connection = Connection::open_in_memory()?;
         schema::start(&connection, MIGRATIONS)?;
-        Ok(Self { connection, dir: "".into(), file: (0, 0), impatient: Arc::default() })
+        Ok(Self { connection, dir: "".into(), file: (0, 0), waiting: Arc::default() })
     }
 }
 
@@ -95,8 +98,14 @@ pub(super) fn connect(path: &Path) -> Result<Connection> {
 
 /// Waits about ten seconds in all. SQLite's own steps are far longer than any of our transactions.
 pub(super) fn wait_for_lock(attempts: i32) -> bool {
-    std::thread::sleep(Duration::from_micros(200 * u64::from(attempts.unsigned_abs() + 1).min(25)));
-    attempts < 2000
+    let micros = match attempts {
+        ..25 => 200 * (attempts + 1),
+        25..45 => 5000,
+        // The lock goes to whoever tries next, so those who have waited longest try most often.
+        _ => 1000,
+    };
+    std::thread::sleep(Duration::from_micros(micros.unsigned_abs().into()));
+    attempts < 9000
 }
 
 pub(super) fn lock_folder(dir: &Path) -> io::Result<File> {
