@@ -80,7 +80,9 @@ pub(crate) fn scan(
     if !jobs.is_empty() {
         engine.read(|tx| scan.find_renames(tx, &jobs))?;
     }
-    while !jobs.is_empty() && started.elapsed() < BUDGET {
+    // One batch is saved in any case, or nothing ever would be where git alone takes that long.
+    let mut is_first = true;
+    while !jobs.is_empty() && (std::mem::take(&mut is_first) || started.elapsed() < BUDGET) {
         let mut bytes = 0;
         let fits = |job: &&Job| {
             bytes += job.look.size() + if let Head::Blob(_, blob) = &job.head { blob.size } else { 0 };
