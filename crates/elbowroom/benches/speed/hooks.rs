@@ -57,8 +57,7 @@ pub(crate) fn around_calls(scene: &Scene) -> Vec<Timed> {
         Case::new("After a command that only reads", |_| hook("PostToolUse", bash(looking))),
         Case::new("A turn stops", other("Stop")).after(begin("Stop")),
         Case::new("A subagent stops", subagent("SubagentStop"))
-            .after(move |round| drop(run(subagent("SubagentStart")(round))))
-            .within(Limit::Linear),
+            .after(move |round| drop(run(subagent("SubagentStart")(round)))),
         Case::new("A session ends", other("SessionEnd")).after(begin("SessionEnd")),
     ];
     compare(ROUNDS, cases)

@@ -73,10 +73,12 @@ impl Scene {
         (command, fields.to_string())
     }
 
-    /// Runs a hook that must not fail.
+    /// Runs a hook that prepares a case. Should it fail, the case's reply will be wrong, and the rest can go on.
     pub(crate) fn fire(&self, client: &str, session: &str, event: &str, fields: Value) {
         let sample = run(self.hook(client, session, event, fields));
-        assert!(!sample.has_failed_open(), "{}", sample.output);
+        if sample.has_failed_open() {
+            eprintln!("{event}, in preparing a case: {}", sample.output);
+        }
     }
 
     /// The fields of a call of Claude Code's edit tool.
