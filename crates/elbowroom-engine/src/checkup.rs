@@ -73,10 +73,14 @@ impl Request for GetSightings {
                 hooked.extend(kept.session.split_once('/').map(|(parent, _)| parent.to_owned()));
                 hooked.insert(kept.session);
             }
-            for session in
-                Session::select(tx, "ended_at IS NULL AND seen_at > ?1 AND id NOT LIKE '@%:%:%'", [tx.now - LATELY])?
-            {
-                if is_conversation(&session) && session.state != State::Ended && !hooked.contains(&session.id) {
+            // Only the few without hooks are read whole, and have their processes probed.
+            let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND seen_at > ?1 AND id NOT LIKE '@%:%:%' \
+                       ORDER BY seen_at DESC, id";
+            let ids: Vec<String> = tx.db.all(sql, [tx.now - LATELY], |row| row.get(0))?;
+            for id in ids.iter().filter(|id| !hooked.contains(*id)) {
+                if let Some(session) =
+                    Session::load(tx, id)?.filter(|it| is_conversation(it) && it.state != State::Ended)
+                {
                     let (fired_at, skipped_by) =
                         places.entry((session.agent.clone(), session.worktree.clone())).or_default();
                     if session.started_at > skipped_by.as_ref().map_or(*fired_at, |(_, since)| *since) {

@@ -214,7 +214,7 @@ fn peers(scene: &Scene, count: usize) {
         scene.ask(&id, &format!("claim --reason 'part of the benchmark' {}", patterns.replace('@', &mark)));
     }
     directly(scene, |store| {
-        for (table, owner) in [("sessions", "id"), ("claims", "session")] {
+        for (table, owner) in [("sessions", "id"), ("claims", "session"), ("memos", "session")] {
             let model = store.prepare(&format!("SELECT * FROM {table}")).unwrap();
             let copied = |column: &str| match column {
                 // Sessions do not all act at one instant.
