@@ -218,7 +218,7 @@ fn peers(scene: &Scene, count: usize) {
             let model = store.prepare(&format!("SELECT * FROM {table}")).unwrap();
             let copied = |column: &str| match column {
                 // Sessions do not all act at one instant.
-                "claimed_at" | "renewed_at" | "seen_at" => format!("{column} - ?4"),
+                "claimed_at" | "renewed_at" | "seen_at" | "at" => format!("{column} - ?4"),
                 _ => format!("iif(typeof({column}) = 'text', replace({column}, ?2, ?3), {column})"),
             };
             let columns: Vec<String> = model.column_names().map(copied).collect();
