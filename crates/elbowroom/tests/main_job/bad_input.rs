@@ -67,7 +67,7 @@ fn bad_input_names_its_cause_exits_2_and_writes_nothing() {
 fn an_invented_flag_gets_the_line_that_was_meant() {
     let lab = Lab::new();
     assert_snapshot!(lab.run("A", "claim --id e1 --reason 'my task'").exits(2).err, @r"
-    Error: `elbow claim` has no flag --id. It accepts --file, --resource, --repo, --next, --list, --from, --once, --reason, --steal, --wait, --ttl, --pid, --revision, --force, --session, --json, --full, --help.
+    Error: `elbow claim` has no flag --id. It accepts --file, --resource, --team, --repo, --next, --list, --from, --once, --reason, --steal, --wait, --ttl, --pid, --revision, --force, --session, --json, --full, --help.
     Hint: You meant: elbow claim e1 --reason 'my task'
     ");
     lab.run("A", "check --path=src").exits(2).says("You meant: elbow check src");
