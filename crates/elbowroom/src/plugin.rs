@@ -3,15 +3,14 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use serde_json::Value;
 
 use crate::environment;
 
-pub(crate) fn hook(client: &OsString) -> ExitCode {
+pub(crate) fn hook(client: &OsString) -> u8 {
     if is_superseded() {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     crate::hook::run(std::slice::from_ref(client))
 }

@@ -27,7 +27,9 @@ impl Memo for Pruned {
 
 /// Whether there is room for files that nobody is known to be working on.
 pub(super) fn has_room(tx: &Tx) -> Result<bool> {
-    Ok(tx.db.size()? < tx.config.keep_size.bytes())
+    // The whole store's size is known at once, but history and the board do not count.
+    let (limit, sql) = (tx.config.keep_size.bytes(), "SELECT coalesce(sum(length(data)), 0) FROM versions");
+    Ok(tx.db.size()? < limit || tx.db.one(sql, [], |row| row.get(0))? < Some(limit))
 }
 
 pub(super) fn prune_if_due(tx: &Tx) -> Result<()> {

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::io::{IsTerminal, Write};
-use std::process::ExitCode;
 
 use elbowroom_engine::news::TakeNews;
 use elbowroom_engine::notice::{Delivered, Notice};
@@ -33,16 +32,16 @@ impl Exit {
     }
 }
 
-impl From<Exit> for ExitCode {
+impl From<Exit> for u8 {
     fn from(exit: Exit) -> Self {
-        Self::from(match exit {
+        match exit {
             Exit::Done => 0,
             Exit::Contended => 1,
             Exit::BadInput => 2,
             Exit::Revision => 3,
             Exit::StoreTrouble => 4,
             Exit::Status(code) => code,
-        })
+        }
     }
 }
 

@@ -48,7 +48,6 @@ mod usage;
 mod watch;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use context::{Context, Exit};
@@ -129,7 +128,7 @@ enum Command {
     },
 }
 
-pub(crate) fn run(arguments: &[OsString]) -> ExitCode {
+pub(crate) fn run(arguments: &[OsString]) -> u8 {
     let words: Vec<String> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     let outcome = match Cli::try_parse_from([OsString::from("elbow")].iter().chain(arguments)) {

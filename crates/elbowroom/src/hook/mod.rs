@@ -5,19 +5,19 @@ mod client;
 mod codex;
 mod copilot;
 mod cursor;
+mod deadline;
 mod failure;
 mod gemini;
 mod input;
 mod opencode;
 mod payload;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::mem::take;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
 
 use client::{Client, Reply, Route};
 use elbowroom_engine::notice::Delivered;
@@ -29,14 +29,14 @@ use payload::Payload;
 
 use crate::{environment, render};
 
-const DEADLINE: Duration = Duration::from_secs(1);
-const DEADLINE_WITH_SCAN: Duration = Duration::from_secs(5);
+/// The first argument of a hook that has been started anew because its deadline has passed.
+const LATE: &str = "--late";
 
 /// The key of a message that the user sees and the model does not.
 const TO_USER: &str = "systemMessage";
 
-/// The client that is calling, as far as that is known yet.
-static CLIENT: Mutex<Option<&dyn Client>> = Mutex::new(None);
+/// What the calling client, as far as that is known yet, must be told when there is nothing to say.
+static SILENCE: Mutex<Option<serde_json::Value>> = Mutex::new(None);
 /// Whether this hook was installed for all of the user's projects.
 static IS_GLOBAL: AtomicBool = AtomicBool::new(false);
 /// The store in use, so that a failure is recorded in the right place.
@@ -46,19 +46,18 @@ static ANSWERED: Mutex<bool> = Mutex::new(false);
 
 pub(crate) fn run(arguments: &[OsString]) -> ! {
     std::panic::set_hook(Box::new(|panic| fail(&Error::new(Code::Io, format!("elbow {panic}")))));
-    let scanning = Arc::new(AtomicBool::new(false));
-    let has_scanned = Arc::clone(&scanning);
-    std::thread::spawn(move || {
-        std::thread::sleep(DEADLINE);
-        if has_scanned.load(Ordering::Relaxed) {
-            std::thread::sleep(DEADLINE_WITH_SCAN - DEADLINE);
-        }
+    if let [flag, silence, store_dir, is_global] = arguments
+        && flag == LATE
+    {
+        *SILENCE.lock().unwrap_or_else(PoisonError::into_inner) = silence.to_str().and_then(|json| json.parse().ok());
+        IS_GLOBAL.store(!is_global.is_empty(), Ordering::Relaxed);
+        (!store_dir.is_empty()).then(|| STORE_DIR.get_or_init(|| store_dir.into()));
         fail(&Error::new(
             Code::StoreBusy,
             "No answer was ready in time; the store may be locked, or the machine busy.",
         ));
-    });
-    match respond(arguments, &scanning) {
+    }
+    match respond(arguments, deadline::start()) {
         Ok(()) => exit(),
         Err(error) => fail(&error),
     }
@@ -67,7 +66,6 @@ pub(crate) fn run(arguments: &[OsString]) -> ! {
 fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     let route = Route::parse(arguments)?;
     IS_GLOBAL.store(route.is_global, Ordering::Relaxed);
-    let know = |client| *CLIENT.lock().unwrap_or_else(PoisonError::into_inner) = Some(client);
     know(route.client);
     let json = payload::receive(std::io::stdin().lock())?;
     let payload = Payload::parse(&json)?;
@@ -94,6 +92,7 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     engines.iter_mut().for_each(|engine| engine.scanning = Arc::clone(scanning));
     let Some(first) = engines.first() else { return Ok(()) };
     STORE_DIR.get_or_init(|| first.workspace.store_dir.clone());
+    know(client);
 
     let mut verdict = Verdict::default();
     for engine in &engines {
@@ -133,10 +132,20 @@ fn is_served(workspace: &Workspace) -> bool {
     !(IS_GLOBAL.load(Ordering::Relaxed) && environment::is_home(workspace))
 }
 
+/// Keeps what is known by now for a failure, and for the process that would take over at the deadline.
+fn know(client: &dyn Client) {
+    let silence = client.silence();
+    let json = silence.as_ref().map(ToString::to_string).unwrap_or_default();
+    let store_dir = STORE_DIR.get().map_or(OsStr::new(""), |dir| dir.as_os_str());
+    let is_global = if IS_GLOBAL.load(Ordering::Relaxed) { "global" } else { "" };
+    deadline::if_late(&["hook".as_ref(), LATE.as_ref(), json.as_ref(), store_dir, is_global.as_ref()]);
+    *SILENCE.lock().unwrap_or_else(PoisonError::into_inner) = silence;
+}
+
 /// Gives the reply, unless one has been given. Returns whether the client has it.
 fn answer(reply: impl FnOnce() -> Option<serde_json::Value>) -> bool {
     let mut answered = ANSWERED.lock().unwrap_or_else(PoisonError::into_inner);
-    let silence = || CLIENT.lock().unwrap_or_else(PoisonError::into_inner).and_then(Client::silence);
+    let silence = || SILENCE.lock().unwrap_or_else(PoisonError::into_inner).take();
     let print = |reply| std::io::stdout().write_all(format!("{reply}\n").as_bytes()).is_ok();
     !std::mem::replace(&mut *answered, true) && reply().or_else(silence).is_none_or(print)
 }

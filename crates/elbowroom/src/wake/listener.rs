@@ -3,7 +3,6 @@
 
 use std::io::{Read, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use elbowroom_engine::wake::TakeSummons;
 use elbowroom_engine::{Caller, Engine, Workspace};
@@ -26,10 +25,10 @@ struct Payload {
 }
 
 /// Any trouble leaves the session asleep, which the sender is told.
-pub(crate) fn run() -> ExitCode {
+pub(crate) fn run() -> u8 {
     let input = std::io::stdin().lock().take(MAX_PAYLOAD);
     let Ok(payload) = Payload::deserialize(&mut serde_json::Deserializer::from_reader(input)) else {
-        return ExitCode::SUCCESS;
+        return 0;
     };
     let folders = [Some(payload.new_cwd.unwrap_or(payload.cwd)), environment::path_variable("CLAUDE_PROJECT_DIR")];
     let absolute = folders.iter().flatten().filter(|folder| folder.is_absolute());
@@ -38,7 +37,7 @@ pub(crate) fn run() -> ExitCode {
     match &*payload.hook_event_name {
         "FileChanged" if workspaces.iter().any(|workspace| is_summoned(workspace, &payload.session_id)) => {
             let _ = writeln!(std::io::stderr(), "{POINTER}");
-            return START_A_TURN.into();
+            return START_A_TURN;
         }
         event @ ("SessionStart" | "CwdChanged") if !workspaces.is_empty() => {
             let bells = workspaces.iter().map(|workspace| bell::path(&workspace.store_dir).display().to_string());
@@ -47,7 +46,7 @@ pub(crate) fn run() -> ExitCode {
         }
         _ => {}
     }
-    ExitCode::SUCCESS
+    0
 }
 
 fn is_summoned(workspace: &Workspace, session: &str) -> bool {

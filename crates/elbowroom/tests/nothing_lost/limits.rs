@@ -70,6 +70,18 @@ fn when_the_store_is_full_strangers_files_are_left_and_present_work_stays() {
 }
 
 #[test]
+fn what_else_the_store_holds_leaves_the_room_for_versions() {
+    let lab = Lab::new();
+    lab.elbow("config keep.size 1").exits(0);
+    lab.database()
+        .execute("INSERT INTO events (at, kind, summary) VALUES (0, 'note', hex(zeroblob(1000000)))", [])
+        .unwrap();
+    lab.write("theirs", "by hand\n");
+    lab.claude("A").prompt().silent();
+    lab.sh("rm theirs && elbow --session A restore theirs");
+}
+
+#[test]
 fn versions_are_kept_for_fourteen_days_and_present_ones_for_good() {
     let lab = Lab::new();
     let a = lab.claude("A");
