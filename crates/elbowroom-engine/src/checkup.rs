@@ -74,8 +74,8 @@ impl Request for GetSightings {
                 hooked.insert(kept.session);
             }
             // Only the few without hooks are read whole, and have their processes probed.
-            let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND seen_at > ?1 AND id NOT LIKE '@%:%:%' \
-                       ORDER BY seen_at DESC, id";
+            let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND seen_at > ?1 AND name <> id \
+                       AND id NOT LIKE '@%:%:%' ORDER BY seen_at DESC, id";
             let ids: Vec<String> = tx.db.all(sql, [tx.now - LATELY], |row| row.get(0))?;
             for id in ids.iter().filter(|id| !hooked.contains(*id)) {
                 if let Some(session) =

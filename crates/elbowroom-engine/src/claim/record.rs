@@ -141,7 +141,11 @@ impl Record {
             let (lifetime, process) = Self::read_lifetime(row, 0)?;
             let holder = match holders.entry(row.get::<String>(5)?) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(Session::read_vitals(row, 6, tx.now)?),
+                Entry::Vacant(new) => {
+                    // One that has been loaded has been probed.
+                    let loaded = tx.sessions.borrow().get(new.key()).and_then(|it| it.as_deref().map(Session::vitals));
+                    new.insert(loaded.map_or_else(|| Session::read_vitals(row, 6, tx.now), Ok)?)
+                }
             };
             keys.extend(
                 lifetime.lapse(Some(*holder), process.as_ref(), tx.now).is_none().then(|| row.get(4)).transpose()?,

@@ -23,6 +23,7 @@ const GOAL: f64 = 1000.0;
 const LONGEST_P99_MS: f64 = 50.0;
 const MOST_MEGABYTES: f64 = 200.0;
 const LENGTH: Duration = Duration::from_secs(20);
+const WARM_UP: Duration = Duration::from_secs(3);
 /// For each session, at the start.
 const ITEMS: usize = 10;
 
@@ -44,23 +45,18 @@ pub(crate) fn all(report: &mut Report) {
     report.table("Load on the server", ABOUT, &columns);
     for (name, projects, mix, rate) in [
         ("At work, 10 projects", 10, AT_WORK, Some(OFFERED)),
-        ("The same, flat out", 10, AT_WORK, None),
+        ("At work, 10 projects, flat out", 10, AT_WORK, None),
         ("At work, 1 project, flat out", 1, AT_WORK, None),
         ("At the board, 10 projects, flat out", 10, AT_THE_BOARD, None),
     ] {
         let server = Server::start();
-        let (times, failed, seconds) = offer(&server, projects, mix, rate);
-        let (each_second, p99, peak) = (times.len() as f64 / seconds, percentile(&times, 99), server.peak_megabytes());
-        let misses = [
-            ("rate", each_second < GOAL),
-            ("p99", p99 >= LONGEST_P99_MS),
-            ("memory", peak >= MOST_MEGABYTES),
-            ("failures", failed > 0),
-        ];
-        let misses: Vec<&str> = misses.iter().filter(|way| way.1).map(|way| way.0).collect();
-        let verdict = rate.map(|_| report.verdict(&misses)).unwrap_or_default();
-        let [each_second, median, p99, peak] = [each_second, percentile(&times, 50), p99, peak].map(Some).map(figure);
-        report.row(&[name, &each_second, &median, &p99, &failed.to_string(), &peak, &verdict]);
+        let mut clones = furnished(&server, projects);
+        // A server that has just started has connections to open and queries to plan.
+        let cold = offer(&mut clones, projects, mix, rate, WARM_UP);
+        let warm = offer(&mut clones, projects, mix, rate, if rate.is_some() { LENGTH } else { LENGTH / 2 });
+        let peak = server.peak_megabytes();
+        row(report, name, warm, peak, rate.is_some());
+        rate.inspect(|_| row(report, "The 3 seconds before that, on a server just started", cold, peak, false));
     }
     pgbench(&["--initialize", "--quiet", "--scale", "10"]);
     for script in ["tpcb-like", "select-only"] {
@@ -70,23 +66,41 @@ pub(crate) fn all(report: &mut Report) {
     }
 }
 
+fn row(report: &mut Report, name: &str, (times, failed, seconds): Outcome, peak: f64, is_judged: bool) {
+    let (rate, p99) = (times.len() as f64 / seconds, percentile(&times, 99));
+    let misses = [
+        ("rate", rate < GOAL),
+        ("p99", p99 >= LONGEST_P99_MS),
+        ("memory", peak >= MOST_MEGABYTES),
+        ("failures", failed > 0),
+    ];
+    let misses: Vec<&str> = misses.iter().filter(|way| way.1).map(|way| way.0).collect();
+    let verdict = if is_judged { report.verdict(&misses) } else { String::new() };
+    let [rate, median, p99, peak] = [rate, percentile(&times, 50), p99, peak].map(Some).map(figure);
+    report.row(&[name, &rate, &median, &p99, &failed.to_string(), &peak, &verdict]);
+}
+
 fn pgbench(arguments: &[&str]) -> String {
     let ran = Command::new("pgbench").args(arguments).arg(format!("{}?sslmode=disable", database())).output().unwrap();
     assert!(ran.status.success(), "{ran:?}");
     String::from_utf8(ran.stdout).unwrap()
 }
 
-/// Returns each request's time, how many failed, and how many seconds it all took.
-fn offer(server: &Server, projects: usize, mix: Mix, rate: Option<f64>) -> (Vec<Duration>, usize, f64) {
+/// Each request's time, how many failed, and how many seconds it all took.
+type Outcome = (Vec<Duration>, usize, f64);
+
+fn furnished(server: &Server, projects: usize) -> Vec<Member> {
     let names: Vec<String> = (0..projects).map(|_| new_project()).collect();
     let mut clones: Vec<Member> = (0..CLONES).map(|at| Member::new(server, at, &names[at % projects])).collect();
     clones.iter_mut().for_each(|clone| clone.furnish(projects));
     clones
         .iter_mut()
         .for_each(|clone| while clone.ask(0, "pull", json!({}), false).is_some_and(|answer| answer.has_more) {});
+    clones
+}
 
+fn offer(clones: &mut [Member], projects: usize, mix: Mix, rate: Option<f64>, length: Duration) -> Outcome {
     let groups = clones.chunks_mut(if rate.is_some() { 1 } else { CLONES.div_ceil(8) });
-    let length = if rate.is_some() { LENGTH } else { LENGTH / 2 };
     let gate = &Barrier::new(groups.len());
     let work = |group: &mut [Member]| {
         gate.wait();
