@@ -63,6 +63,8 @@ enum Suite {
     Sized(&'static str, fn(&Scene) -> Vec<timing::Timed>),
     /// The same, but too slow to wait for on the tenfold store.
     Slow(&'static str, fn(&Scene) -> Vec<timing::Timed>),
+    /// The same, on the small store alone.
+    Small(&'static str, fn(&Scene) -> Vec<timing::Timed>),
     /// Runs once, on the large store.
     Large(fn(&Scene, &mut Report)),
     /// Sets up what it needs by itself.
@@ -80,7 +82,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("hooks", Suite::Sized("Hooks", hooks::around_calls)),
     ("crowd", Suite::Large(crowd::editing)),
     ("upkeep", Suite::Slow("Upkeep", commands::upkeep)),
-    ("joined", Suite::Slow("A joined clone", joined::everyday)),
+    // The large store's board is past what `join` takes.
+    ("joined", Suite::Small("A joined clone", joined::everyday)),
     ("extremes", Suite::Apart(extremes::all)),
     ("hung", Suite::Apart(joined::hung)),
     ("load", Suite::Apart(load::all)),
@@ -102,7 +105,8 @@ fn main() -> ExitCode {
             let step = format!("{size:?}: {name}");
             match *suite {
                 Suite::Slow(..) if size == Size::Tenfold => {}
-                Suite::Sized(title, run) | Suite::Slow(title, run) => {
+                Suite::Small(..) if size != Size::Small => {}
+                Suite::Sized(title, run) | Suite::Slow(title, run) | Suite::Small(title, run) => {
                     let scene = &*scene;
                     Table::titled(&mut tables, title).add(size, report::step(&step, || run(scene)));
                 }
