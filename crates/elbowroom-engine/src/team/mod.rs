@@ -11,7 +11,7 @@ mod protocol;
 mod routes;
 mod server;
 
-pub use clone::{Connect, Exchange, Join, Joining, Leave, Left, Membership, Network, Standing};
+pub use clone::{Connect, Exchange, Join, Joining, Leave, Left, Membership, Network, Standing, save_durably};
 pub(crate) use clone::{Line, note_delivery, note_heir, refuse_if_joined};
 pub use origin::{Origin, place_of};
 pub(crate) use origin::{is_afar, local_part, shown_worktree};

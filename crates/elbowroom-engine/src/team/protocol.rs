@@ -19,6 +19,11 @@ pub const PROTOCOL: &str = "v1";
 /// Clocks that differ by less are taken to agree, since a request's journey cannot be told from a skew.
 pub(super) const CLOCKS_AGREE_MILLIS: i64 = 2000;
 
+/// What to add to a clone's times to get the database's, in milliseconds.
+pub(super) fn skew(sent_at: Time, now: Time) -> i64 {
+    Some(now.millis() - sent_at.millis()).filter(|skew| skew.abs() > CLOCKS_AGREE_MILLIS).unwrap_or(0)
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Envelope<R> {
     pub(super) clone: String,

@@ -1,12 +1,11 @@
 //! A server's address and a token. They are kept in the user's own folder, since a sandboxed agent can write the store,
 //! and could otherwise have a hook call any host.
 
-use std::io::Write;
 use std::net::IpAddr;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use elbowroom_engine::team::Membership;
+use elbowroom_engine::team::{Membership, save_durably};
 use elbowroom_engine::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
@@ -99,15 +98,14 @@ impl Credentials {
 
     pub(crate) fn save(&self, membership: &Membership) -> Result<()> {
         let path = path(membership)?;
-        let save = |folder: &Path| {
+        let prepare = |folder: &Path| {
             std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
             // People keep their home's settings in git.
             std::fs::write(folder.join(".gitignore"), "*\n")?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(&serde_json::to_vec(self)?).and_then(|()| file.as_file().sync_all())?;
-            Ok(file.persist(&path).map(drop)?)
+            Ok(serde_json::to_vec(self)?)
         };
-        save(path.parent().unwrap_or(&path)).map_err(|error: std::io::Error| Error::io(&path, &error))
+        let json = prepare(path.parent().unwrap_or(&path)).map_err(|error: std::io::Error| Error::io(&path, &error))?;
+        save_durably(&path, &json)
     }
 
     pub(crate) fn forget(membership: &Membership) {

@@ -24,7 +24,7 @@ use crate::team::Origin;
 use crate::team::card::Holding;
 use crate::team::protocol::{Answer, Envelope, Hello, Welcome};
 use crate::team::routes::Shared;
-use crate::team::server::{Move, Moved, Pull, random, to_json};
+use crate::team::server::{Move, Moved, random, to_json};
 use crate::{Caller, Code, Engine, Error, Request, Result};
 
 /// In the store's folder: the clone's board as it was.
@@ -70,8 +70,10 @@ impl Join {
         let is_settled = earlier.as_ref().is_some_and(|earlier| earlier.is_settled);
         let clone = earlier.filter(|_| !is_copy).map_or(clone, |earlier| earlier.origin.clone);
         let brings = (!is_settled).then(|| TakeInventory.apply(engine, &Caller::default())).transpose()?;
-        let has_own =
-            || Ok::<_, Error>(board(engine)?.iter().filter_map(id_of).count() > since_leaving(engine)?.0.len());
+        let has_own = || {
+            let records = board(engine)?;
+            Ok::<_, Error>(records.iter().filter_map(id_of).count() > since_leaving(engine, &records)?.0.len())
+        };
         if !may_write && !is_settled && has_own()? {
             return Err(Error::new(Code::Denied, "This token only reads, so this clone's board cannot be moved.")
                 .hint("Join with a token that writes, or from a clone with no items, facts or pads."));
@@ -120,7 +122,7 @@ impl Join {
             })?;
         }
         Membership { is_settled: true, ..membership.clone() }.save(store_dir)?;
-        line.attempt(&Caller::default(), Pull { routine: None });
+        line.refresh();
         let Membership { origin: Origin { person, .. }, project, may_write, .. } = membership;
         Ok(Joining { server: network.server().to_owned(), project, person, read_only: !may_write, moved })
     }
@@ -153,9 +155,9 @@ fn id_of(record: &Record) -> Option<&str> {
 }
 
 /// The ids of what has not changed since the clone left a team, and the other items as they were then.
-fn since_leaving(engine: &Engine) -> Result<(HashSet<String>, HashMap<String, ItemRecord>)> {
+fn since_leaving(engine: &Engine, now: &[Record]) -> Result<(HashSet<String>, HashMap<String, ItemRecord>)> {
     let (then, mut untouched, mut bases) = (saved_board(engine, AT_LEAVE)?, HashSet::new(), HashMap::new());
-    let now = if then.is_empty() { Vec::new() } else { board(engine)? };
+    let now = if then.is_empty() { &[] } else { now };
     let now = now.iter().map(|record| Ok(to_json(record)?.to_string())).collect::<Result<HashSet<_>>>()?;
     for (_, record) in then {
         match (now.contains(to_json(&record)?.get()), record) {
@@ -172,7 +174,7 @@ fn send_board(line: &Line) -> Result<Moved> {
     if records.iter().any(|record| id_of(record).is_some()) || !engine.workspace.store_dir.join(BACKUP).exists() {
         save_board(engine, BACKUP, &records)?;
     }
-    let (records, (untouched, bases)) = (line.origin().sent_abroad(&records)?, since_leaving(engine)?);
+    let (records, (untouched, bases)) = (line.origin().sent_abroad(&records)?, since_leaving(engine, &records)?);
     line.demand(
         &Caller::default(),
         Move { records, untouched, bases, claims: engine.write(live_claims)?, now: engine.now() },

@@ -179,6 +179,9 @@ impl<'a> Line<'a> {
     fn envelope<R: Shared>(&self, caller: &Caller, request: R, mut afar: Afar) -> Result<Envelope<R>> {
         let (engine, workspace) = (self.engine, &self.engine.workspace);
         for typed in request.typed_paths().into_iter().map(|typed| &**typed).flat_map(|typed| [typed, typed.trim()]) {
+            if afar.scopes.contains_key(typed) {
+                continue;
+            }
             afar.bare_words.extend(workspace.is_bare_word(typed).then(|| typed.to_owned()));
             afar.scopes.insert(typed.to_owned(), workspace.scope(typed));
         }

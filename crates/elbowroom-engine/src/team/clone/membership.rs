@@ -39,7 +39,8 @@ impl Membership {
     }
 }
 
-pub(super) fn save_durably(path: &Path, bytes: &[u8]) -> Result<()> {
+/// Replaces a file whole, with one that only its owner can read.
+pub fn save_durably(path: &Path, bytes: &[u8]) -> Result<()> {
     let save = || {
         let dir = path.parent().unwrap_or(path);
         let mut file = tempfile::NamedTempFile::new_in(dir)?;

@@ -11,7 +11,7 @@ use crate::fact::FactRecord;
 use crate::item::ItemRecord;
 use crate::session::Session;
 use crate::team::card::Holding;
-use crate::team::protocol::CLOCKS_AGREE_MILLIS;
+use crate::team::protocol::skew;
 use crate::{Caller, Engine, Error, Request, Result, Time, activity};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -53,10 +53,10 @@ impl Request for Move {
             let summary = format!("{} joined with items: {items}, facts: {facts}, pads: {pads}", origin.person);
             activity::record(tx, None, "import", None, &summary)?;
 
-            let skew = Some(tx.now.millis() - self.now.millis()).filter(|skew| skew.abs() > CLOCKS_AGREE_MILLIS);
+            let skew = skew(self.now, tx.now);
             for (session, mut claim) in self.claims {
                 claim.check()?;
-                claim.shift(|at| at.shifted(skew.unwrap_or(0)));
+                claim.shift(|at| at.shifted(skew));
                 claim.worktree = origin.qualify(&claim.worktree);
                 if let Some(key) = keys.get(&claim.subject.to_lowercase()).filter(|_| claim.kind == claim::Kind::Item) {
                     claim.subject.clone_from(key);

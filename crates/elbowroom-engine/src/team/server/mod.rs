@@ -21,7 +21,7 @@ pub use token::{Holder, Pass};
 use super::card::{Report, check_names};
 use super::clone::receipts::MAX_RECEIPTS;
 use super::origin::{NO_CLONE, Origin};
-use super::protocol::{Answer, CLOCKS_AGREE_MILLIS, Envelope, Receipt};
+use super::protocol::{Answer, Envelope, Receipt, skew};
 use super::routes::Shared;
 use super::{Database, routes};
 use crate::claim::{Record, Take, Taken};
@@ -154,7 +154,7 @@ fn receive(tx: &Tx, origin: &Origin, sent_at: Time, report: Report) -> Result<()
         return Ok(());
     }
     // Only how long ago something was counts, so that no clock but the database's decides what has run out.
-    let skew = Some(tx.now.millis() - sent_at.millis()).filter(|skew| skew.abs() > CLOCKS_AGREE_MILLIS).unwrap_or(0);
+    let skew = skew(sent_at, tx.now);
     card.shift(|at| at.shifted(skew));
     card.quiet_at = card.quiet_at.min(Some(tx.now + crate::time::Ttl::MAX));
     card.seen_at = card.seen_at.min(Some(tx.now + Span::seconds(2)));
