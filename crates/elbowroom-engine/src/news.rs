@@ -8,7 +8,7 @@ use crate::claim::Kind;
 use crate::engine::Tx;
 use crate::item::{Brief, Entry, ItemStatus, Stored};
 use crate::memo::Memo;
-use crate::notice::{self, Notice};
+use crate::notice::{self, Notice, Ticket};
 use crate::session::{Announced, Identity, McpCall, Session, Who};
 use crate::store::{borrowed_text, params};
 use crate::underway::{self, Underway};
@@ -68,8 +68,8 @@ pub struct TakeNews {
     pub limit: Option<usize>,
     /// Whether the reply may go to a program. What hooks can deliver is then left to them.
     pub may_go_unread: bool,
-    /// Whether [`Delivered`](notice::Delivered) will follow. If this process then dies first, the news waits again.
-    pub confirms: bool,
+    /// For the [`Delivered`](notice::Delivered) that is to follow. If this process dies first, the news waits again.
+    pub ticket: Ticket,
 }
 
 impl Request for TakeNews {
@@ -88,10 +88,7 @@ impl Request for TakeNews {
             let is_for_hooks = self.may_go_unread && has_hooks(tx, caller, &me)?;
             let mut news = notice::take(tx, &me, if is_for_hooks { 0 } else { self.limit.unwrap_or(usize::MAX) })?;
             add_routine(tx, &me, routine, &mut news)?;
-            if self.confirms {
-                underway::carry(tx, &me, &news)?;
-            }
-            Ok(news)
+            underway::carry(tx, &me, self.ticket, &news).map(|()| news)
         })
     }
 }
@@ -133,7 +130,7 @@ pub struct ReadNews {
     pub joins: bool,
     /// As in [`TakeNews`].
     #[serde(default)]
-    pub confirms: bool,
+    pub ticket: Ticket,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -154,7 +151,7 @@ impl Request for ReadNews {
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<News> {
         self.put_on_record(engine, caller)?;
-        let take = TakeNews { eager: true, limit: None, may_go_unread: false, confirms: self.confirms };
+        let take = TakeNews { eager: true, limit: None, may_go_unread: false, ticket: self.ticket };
         let news = match take.apply(engine, caller) {
             // A sandbox can still read what waits, though it will then be told again.
             Err(error) if error.code.bars_only_writing() => engine.read(|tx| notice::peek(tx, &caller.identify(tx)?)),
@@ -266,7 +263,7 @@ pub(crate) fn for_hook(tx: &Tx, me: &Session, hook: &Hook) -> Result<Vec<Notice>
         let me = me.identity();
         add_routine(tx, &me, Routine::of(tx, &me, false, &news)?, &mut news)?;
     }
-    underway::carry(tx, &me.identity(), &news).map(|()| news)
+    underway::carry(tx, &me.identity(), Ticket::default(), &news).map(|()| news)
 }
 
 /// What keeps a turn going that is about to stop: nothing, unless a message or an answer is waiting.
@@ -281,5 +278,5 @@ fn at_stop(tx: &Tx, me: &Session) -> Result<Vec<Notice>> {
     }
     Continued(count + 1).put(tx, "", &me.id)?;
     let news = notice::take(tx, &me, usize::MAX)?;
-    underway::carry(tx, &me, &news).map(|()| news)
+    underway::carry(tx, &me, Ticket::default(), &news).map(|()| news)
 }

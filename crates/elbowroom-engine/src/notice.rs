@@ -12,6 +12,7 @@ use crate::session::{Identity, Who};
 use crate::status::Briefing;
 use crate::store::{Json, Row, among, params};
 use crate::team::place_of;
+pub use crate::underway::Ticket;
 use crate::{Caller, Engine, Request, Result, underway};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -195,8 +196,9 @@ pub(crate) fn hand_back(tx: &Tx, me: &Identity, notice: &Notice) -> Result<()> {
 }
 
 /// Reports that the news which this process took has been printed.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Delivered {
+    pub ticket: Ticket,
     /// What the reply could not deliver, and the caller's next one is to.
     pub except: Vec<Notice>,
 }
@@ -207,7 +209,7 @@ impl Request for Delivered {
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<()> {
         engine.write(|tx| {
             let me = caller.identify(tx)?;
-            underway::arrive(tx, &me)?;
+            underway::arrive(tx, &me, self.ticket)?;
             self.except.iter().try_for_each(|notice| hand_back(tx, &me, notice))
         })
     }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Tx;
+use crate::item::HUMAN;
 use crate::memo::Memo;
 use crate::notice::{self, Notice};
 use crate::process::Process;
@@ -12,6 +13,10 @@ use crate::{Result, Span, Time};
 /// A process whose death cannot be seen, as in a sandbox, is given up after this long.
 const PATIENCE: Span = Span::minutes(1);
 
+/// Tells apart the replies that one process has under way. A process that gives only one takes the default.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ticket(pub u64);
+
 /// Kept under the session that the news is for.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Underway(Vec<Parcel>);
@@ -19,6 +24,8 @@ pub(crate) struct Underway(Vec<Parcel>);
 #[derive(Serialize, Deserialize)]
 struct Parcel {
     carrier: Option<Process>,
+    #[serde(default)]
+    ticket: Ticket,
     at: Time,
     notices: Vec<Notice>,
 }
@@ -34,7 +41,6 @@ impl Parcel {
 }
 
 fn parcels(tx: &Tx, me: &Identity) -> Result<Vec<Parcel>> {
-    // A server prints nothing itself.
     Ok(if tx.seat.is_some() { Vec::new() } else { Underway::get(tx, "", &me.id)?.unwrap_or_default().0 })
 }
 
@@ -47,25 +53,34 @@ fn remove(tx: &Tx, me: &Identity, chosen: impl FnMut(&Parcel) -> bool) -> Result
 }
 
 /// Notes that this process has taken `notices`.
-pub(crate) fn carry(tx: &Tx, me: &Identity, notices: &[Notice]) -> Result<()> {
-    if notices.is_empty() {
+pub(crate) fn carry(tx: &Tx, me: &Identity, ticket: Ticket, notices: &[Notice]) -> Result<()> {
+    // A team's server never learns whether an answer has arrived.
+    if notices.is_empty() || tx.seat.is_some() {
         return Ok(());
     }
     let mut all = parcels(tx, me)?;
-    all.push(Parcel { carrier: Process::find(std::process::id()), at: tx.now, notices: notices.to_vec() });
+    all.push(Parcel { carrier: Process::find(std::process::id()), ticket, at: tx.now, notices: notices.to_vec() });
     Underway(all).put(tx, "", &me.id)
 }
 
 /// Notes that this process has passed on what it took.
-pub(crate) fn arrive(tx: &Tx, me: &Identity) -> Result<()> {
-    remove(tx, me, |parcel| parcel.carrier == Process::find(std::process::id())).map(drop)
+pub(crate) fn arrive(tx: &Tx, me: &Identity, ticket: Ticket) -> Result<()> {
+    remove(tx, me, |parcel| parcel.ticket == ticket && parcel.carrier == Process::find(std::process::id())).map(drop)
+}
+
+/// Whose stranded news a session is given. The web board shares its inbox with every terminal of a person.
+fn readers(me: &Identity) -> impl Iterator<Item = Identity> {
+    [me.clone()].into_iter().chain((me.agent == HUMAN && me.id != HUMAN).then(Identity::human))
 }
 
 pub(crate) fn stranded(tx: &Tx, me: &Identity) -> Result<Vec<Notice>> {
-    Ok(parcels(tx, me)?.into_iter().filter(|parcel| parcel.is_stranded(tx.now)).flat_map(|it| it.notices).collect())
+    let all = readers(me).map(|reader| parcels(tx, &reader)).collect::<Result<Vec<_>>>()?;
+    Ok(all.into_iter().flatten().filter(|parcel| parcel.is_stranded(tx.now)).flat_map(|it| it.notices).collect())
 }
 
 pub(crate) fn recover(tx: &Tx, me: &Identity) -> Result<()> {
-    let stranded = remove(tx, me, |parcel| parcel.is_stranded(tx.now))?;
-    stranded.iter().flat_map(|parcel| &parcel.notices).try_for_each(|notice| notice::hand_back(tx, me, notice))
+    readers(me).try_for_each(|reader| {
+        let stranded = remove(tx, &reader, |parcel| parcel.is_stranded(tx.now))?;
+        stranded.iter().flat_map(|parcel| &parcel.notices).try_for_each(|it| notice::hand_back(tx, &reader, it))
+    })
 }

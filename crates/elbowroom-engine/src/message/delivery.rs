@@ -1,23 +1,28 @@
 //! Unread messages changing hands, and being read.
 
 use super::{Address, Delivery, Message};
-use crate::Result;
 use crate::engine::Tx;
 use crate::item::HUMAN;
 use crate::notice::{self, Mailbox, Notice};
 use crate::session::Identity;
 use crate::store::{Json, params};
+use crate::{Result, underway};
 
-fn unread(tx: &Tx, mailbox: &str) -> Result<Vec<Message>> {
-    let messages = notice::waiting_in(tx, mailbox)?.into_iter().filter_map(|notice| match notice {
+fn messages(notices: Vec<Notice>) -> Vec<Message> {
+    let messages = notices.into_iter().filter_map(|notice| match notice {
         Notice::Message(message) => Some(message),
         _ => None,
     });
-    Ok(messages.collect())
+    messages.collect()
+}
+
+fn unread(tx: &Tx, mailbox: &str) -> Result<Vec<Message>> {
+    notice::waiting_in(tx, mailbox).map(messages)
 }
 
 pub(crate) fn for_human(tx: &Tx) -> Result<Vec<Message>> {
-    unread(tx, &Mailbox::Agent(HUMAN).name())
+    let stranded = messages(underway::stranded(tx, &Identity::human())?);
+    Ok([stranded, unread(tx, &Mailbox::Agent(HUMAN).name())?].concat())
 }
 
 fn pass(tx: &Tx, message: Message, from: &str, to: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::io::{IsTerminal, Write};
 
 use elbowroom_engine::news::TakeNews;
-use elbowroom_engine::notice::{Delivered, Notice};
+use elbowroom_engine::notice::{Delivered, Notice, Ticket};
 use elbowroom_engine::team::Membership;
 use elbowroom_engine::{Caller, Clock, Code, Engine, Error, Request, Result};
 use serde::Serialize;
@@ -87,7 +87,7 @@ impl Context {
     pub(super) fn report_with_news<T: Serialize>(&self, reply: &T, render: impl FnOnce(&mut Page, &T)) -> Result<Exit> {
         let may_go_unread = self.json || !std::io::stdout().is_terminal();
         // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
-        let take = TakeNews { eager: false, limit: self.limit(), may_go_unread, confirms: true };
+        let take = TakeNews { eager: false, limit: self.limit(), may_go_unread, ticket: Ticket::default() };
         let news = self.run(take).unwrap_or_default();
         self.deliver(&self.compose(reply, &news, render)?, news)
     }
@@ -107,7 +107,8 @@ impl Context {
         let written = std::io::stdout().write_all(text.as_bytes());
         if !notices.is_empty() {
             // If this fails, they are told again.
-            let _ = self.run(Delivered { except: if written.is_ok() { Vec::new() } else { notices } });
+            let except = if written.is_ok() { Vec::new() } else { notices };
+            let _ = self.run(Delivered { except, ..Delivered::default() });
         }
         exit_after(written)
     }

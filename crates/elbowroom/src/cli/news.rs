@@ -1,5 +1,6 @@
 use elbowroom_engine::Result;
 use elbowroom_engine::news::{News, ReadNews};
+use elbowroom_engine::notice::Ticket;
 use elbowroom_engine::time::Ttl;
 
 use super::patience::Patience;
@@ -16,13 +17,13 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
-        let patience = Patience::new(context, self.wait);
-        let mut news: News = context.run(ReadNews { joins: self.wait.is_some(), confirms: true })?;
+        let (patience, ticket) = (Patience::new(context, self.wait), Ticket::default());
+        let mut news: News = context.run(ReadNews { joins: self.wait.is_some(), ticket })?;
         while news.news.is_empty()
             && let Some(pause) = patience.pause()
         {
             std::thread::sleep(pause);
-            news = context.run(ReadNews { joins: true, confirms: true })?;
+            news = context.run(ReadNews { joins: true, ticket })?;
         }
         context.deliver(&context.compose(&news, &[], Page::news)?, news.news.clone())?;
         Ok(Exit::contended_if(self.wait.is_some() && news.news.is_empty()))

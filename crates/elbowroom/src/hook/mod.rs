@@ -116,8 +116,8 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
         reply
     });
     if is_heard && !verdict.notices.is_empty() {
-        let mut except = waiting.to_vec();
-        engines.iter().try_for_each(|engine| engine.answer(&caller, Delivered { except: take(&mut except) }))?;
+        let mut delivered = Delivered { except: waiting.to_vec(), ..Delivered::default() };
+        engines.iter().try_for_each(|engine| engine.answer(&caller, take(&mut delivered)))?;
     }
     if !text.is_empty() {
         first.answer(&caller, Spoke(Context { hooks: Speech::default().and(text), ..Context::default() }))?;

@@ -1,10 +1,14 @@
-//! One call of a tool: whose it is, where it is made, and its reply. Nothing about the caller outlives the call.
+//! One call of a tool: whose it is, where it is made, and its reply. Nothing about the caller outlives the reply.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use elbowroom_engine::news::TakeNews;
+use elbowroom_engine::notice::{Delivered, Notice, Ticket};
 use elbowroom_engine::session::{Arrive, Done, Host, Role, TakeAnnounced};
 use elbowroom_engine::stats::{Context, Speech, Spoke};
 use elbowroom_engine::{Caller, Clock, Engine, Error, Request, Result, Time, Workspace};
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject, RequestId};
 use serde::Serialize;
 
 use super::arguments::Arguments;
@@ -26,6 +30,14 @@ pub(super) struct Desk {
     uncounted: Speech,
     /// A server that has only refused leaves no trace.
     has_served: bool,
+    /// The replies that carry news and have yet to be written.
+    unwritten: HashMap<RequestId, Unwritten>,
+}
+
+struct Unwritten {
+    caller: Caller,
+    ticket: Ticket,
+    news: Vec<Notice>,
 }
 
 /// What a tool has to work with.
@@ -34,6 +46,9 @@ pub(super) struct Call<'a> {
     caller: &'a Caller,
     now: Time,
     json: bool,
+    ticket: Ticket,
+    /// What its reply has taken.
+    news: RefCell<Vec<Notice>>,
 }
 
 impl Desk {
@@ -49,11 +64,13 @@ impl Desk {
             engine: None,
             uncounted: Speech::default(),
             has_served: false,
+            unwritten: HashMap::new(),
         }
     }
 
     pub(super) fn answer(
         &mut self,
+        id: &RequestId,
         tool: &Tool,
         mut arguments: JsonObject,
         client: &str,
@@ -70,7 +87,12 @@ impl Desk {
 
         let arrived = self.arrive(&mut caller, super::request(tool.name, &arguments));
         let engine = self.engine.as_ref().filter(|_| arrived.is_ok());
-        let result = Call::new(engine, &caller, (self.clock)(), self.json).perform(tool, arrived.map(|()| arguments));
+        let call = Call::new(engine, &caller, (self.clock)(), self.json);
+        let result = call.perform(tool, arrived.map(|()| arguments));
+        let (ticket, news) = (call.ticket, call.news.into_inner());
+        if !news.is_empty() {
+            self.unwritten.insert(id.clone(), Unwritten { caller, ticket, news });
+        }
         let texts = result.content.iter().filter_map(|block| block.as_text());
         self.uncounted = texts.fold(self.uncounted, |speech, block| speech.and(&block.text));
         // A refusal writes nothing, so it is counted with the next reply.
@@ -79,6 +101,15 @@ impl Desk {
             self.count_replies();
         }
         result
+    }
+
+    /// Reports what has become of a reply. If it was not written, its news waits for the next.
+    pub(super) fn settle(&mut self, id: &RequestId, is_written: bool) {
+        if let Some((Unwritten { caller, ticket, news }, engine)) = self.unwritten.remove(id).zip(self.engine.as_ref())
+        {
+            // If this fails, they are told again.
+            let _ = engine.run(&caller, Delivered { ticket, except: if is_written { Vec::new() } else { news } });
+        }
     }
 
     fn count_replies(&mut self) {
@@ -134,7 +165,7 @@ fn at_root(mut workspace: Workspace) -> Workspace {
 
 impl<'a> Call<'a> {
     pub(super) fn new(engine: Option<&'a Engine>, caller: &'a Caller, now: Time, json: bool) -> Self {
-        Self { engine, caller, now, json }
+        Self { engine, caller, now, json, ticket: Ticket(fastrand::u64(..)), news: RefCell::default() }
     }
 
     pub(super) fn perform(&self, tool: &Tool, arguments: Result<JsonObject>) -> CallToolResult {
@@ -172,9 +203,10 @@ impl<'a> Call<'a> {
     ) -> Result<CallToolResult> {
         // News that cannot be taken now stays pending, and must not hide a reply whose write has been made.
         let news = self.engine.and_then(|_| {
-            self.run(TakeNews { eager: true, limit: self.limit(), may_go_unread: false, confirms: false }).ok()
+            self.run(TakeNews { eager: true, limit: self.limit(), may_go_unread: false, ticket: self.ticket }).ok()
         });
-        let whole = WithNews { reply, news: &news.unwrap_or_default() };
+        self.news.borrow_mut().extend(news.unwrap_or_default());
+        let whole = WithNews { reply, news: &self.news.borrow() };
         let missed = self.engine.and_then(Engine::take_missed).filter(|_| !is_refused);
         let text = match self.json {
             true => json_line(&whole)?,

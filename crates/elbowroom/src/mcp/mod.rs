@@ -6,9 +6,10 @@ mod call;
 mod handlers;
 mod memory;
 pub(crate) mod remote;
+mod stdio;
 mod tools;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use call::Desk;
 use elbowroom_engine::config::{GetSetting, Mode};
@@ -74,7 +75,7 @@ pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool, offers_tools: b
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| trouble(&error))?;
     let desk = Arc::new(Mutex::new(Desk::new(launched, clock, json)));
     let served = runtime.block_on(async {
-        match (Server { desk: desk.clone(), offers_tools }).serve(rmcp::transport::io::stdio_pipes()).await {
+        match (Server { desk: desk.clone(), offers_tools }).serve(stdio::open(desk.clone())).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| trouble(&error)),
             // Clients ask what the server offers, and leave.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -83,8 +84,12 @@ pub(crate) fn serve(launched: &Caller, clock: Clock, json: bool, offers_tools: b
     });
     // A read of standard input may still be waiting.
     runtime.shutdown_background();
-    desk.lock().unwrap_or_else(PoisonError::into_inner).close();
+    lock(&desk).close();
     served
+}
+
+fn lock(desk: &Mutex<Desk>) -> MutexGuard<'_, Desk> {
+    desk.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn offering(capabilities: ServerCapabilities) -> ServerConfig {
@@ -128,7 +133,12 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = find_tool(tools::ALL.iter(), &request.name)?;
         let client = context.client_info().map(|client| client.name).unwrap_or_default();
-        let mut desk = self.desk.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(desk.answer(tool, request.arguments.unwrap_or_default(), &client, &context.meta).into())
+        let mut desk = lock(&self.desk);
+        let result = desk.answer(&context.id, tool, request.arguments.unwrap_or_default(), &client, &context.meta);
+        // The reply to a call that has been cancelled is dropped.
+        if context.ct.is_cancelled() {
+            desk.settle(&context.id, false);
+        }
+        Ok(result.into())
     }
 }

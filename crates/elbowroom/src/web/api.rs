@@ -12,10 +12,12 @@ use elbowroom_engine::claim::Revoke;
 use elbowroom_engine::item::{AddItem, HUMAN, ShowItem, UpdateItem};
 use elbowroom_engine::message::SendMessage;
 use elbowroom_engine::news::ReadNews;
+use elbowroom_engine::notice::Delivered;
 use elbowroom_engine::pad::{CreatePad, ListPads, MovePad, PadHistory, ReadPad, WritePad};
 use elbowroom_engine::view::{GetDiffs, GetMap, GetPicture};
 use elbowroom_engine::{Caller, Code, Engine, Error, Request, Result};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -41,7 +43,8 @@ pub(crate) fn handler(name: &str, has_checkout: bool) -> Option<Handler> {
         "map" => run::<GetMap>,
         "diffs" => run::<GetDiffs>,
         "scan" if has_checkout => scan,
-        "scan" => |_, _, _| Ok("null".to_owned()),
+        "delivered" if has_checkout => delivered,
+        "scan" | "delivered" => |_, _, _| Ok("null".to_owned()),
         "activity" => run::<ListActivity>,
         "item" => run::<ShowItem>,
         "add" => run::<AddItem>,
@@ -60,10 +63,12 @@ pub(crate) fn handler(name: &str, has_checkout: bool) -> Option<Handler> {
     })
 }
 
+fn parse<T: DeserializeOwned>(body: &str) -> Result<T> {
+    serde_json::from_str(body).map_err(|error| Error::bad_input(format!("The request is malformed: {error}.")))
+}
+
 fn reply<R: Request>(engine: &Engine, caller: &Caller, body: &str) -> Result<R::Reply> {
-    let request: R =
-        serde_json::from_str(body).map_err(|error| Error::bad_input(format!("The request is malformed: {error}.")))?;
-    engine.run(caller, request)
+    engine.run(caller, parse::<R>(body)?)
 }
 
 fn run<R: Request>(engine: &Engine, caller: &Caller, body: &str) -> Result<String> {
@@ -77,6 +82,11 @@ fn picture(engine: &Engine, caller: &Caller, body: &str) -> Result<String> {
 /// Picks up what no hook has seen, such as a person's edits and commits.
 fn scan(engine: &Engine, _: &Caller, _: &str) -> Result<String> {
     engine.run(&Caller::default(), ListChanges { lost: true, ..ListChanges::default() }).map(|_| "null".to_owned())
+}
+
+/// Only the page can tell that the reply to its `news` has come. It then sends the ticket that it asked with.
+fn delivered(engine: &Engine, caller: &Caller, body: &str) -> Result<String> {
+    engine.run(caller, Delivered { ticket: parse(body)?, except: Vec::new() }).map(|()| "null".to_owned())
 }
 
 pub(super) async fn answer(

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::common::Team;
 use crate::{Board, Lab, each, new_item};
 
 #[test]
@@ -55,4 +56,27 @@ fn a_tick_of_what_has_changed_since_it_was_shown_is_a_conflict() {
     let tick = json!({ "request": { "key": "e1", "step": "Tick", "revision": 1, "if_held": false } });
     assert_eq!(Board::of(&lab).post("update", &tick.to_string()).status, 409);
     assert_eq!(lab.elbow("item show e1 --json").json()["status"], "open");
+}
+
+#[test]
+fn messages_return_to_the_inbox_if_the_board_dies_before_the_page_has_its_reply() {
+    let team = Team::new();
+    let server = team.serve();
+    for lab in [Lab::new(), team.member("alice", &server)] {
+        let board = Board::of(&lab);
+        for (ticket, text) in [(1, "Lost on the way"), (2, "Read")] {
+            lab.run("A", &format!("message human '{text}'")).exits(0);
+            assert_eq!(each(&board.ask("news", json!({ "joins": false, "ticket": ticket }))["news"], "text"), [text]);
+        }
+        board.ask("delivered", json!(2));
+        assert_eq!(board.picture()["board"]["unread"], json!([]));
+
+        drop(board);
+        let board = Board::of(&lab);
+        assert_eq!(each(&board.picture()["board"]["unread"], "text"), ["Lost on the way"]);
+        board.ask("news", json!({ "joins": false, "ticket": 3 }));
+        board.ask("delivered", json!(3));
+        drop(board);
+        assert_eq!(lab.elbow("status --json").json()["board"]["unread"], json!([]));
+    }
 }

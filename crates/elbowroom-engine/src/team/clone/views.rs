@@ -34,7 +34,11 @@ pub(in crate::team) fn status(line: &Line, caller: &Caller, request: GetStatus) 
         read_only: !line.membership.may_write,
         trouble: board.is_none().then(|| line.engine.missed.borrow().clone()).flatten(),
     };
-    Ok(Status { board: board.unwrap_or_default(), team: Some(team), ..request.apply(line.engine, caller)? })
+    let (mut board, mut here) = (board.unwrap_or_default(), request.apply(line.engine, caller)?);
+    // The server counts as read what the clone has taken, even if that then failed to reach the person.
+    here.board.unread.retain(|own| board.unread.iter().all(|other| other.id != own.id));
+    board.unread.append(&mut here.board.unread);
+    Ok(Status { board, team: Some(team), ..here })
 }
 
 pub(in crate::team) fn picture(line: &Line, caller: &Caller, request: GetPicture) -> Result<Picture> {

@@ -91,7 +91,13 @@ export function Needs({ onMore }) {
     setLimit(limit * 2);
     if (limit * 2 > cards.length) onMore();
   };
-  const markRead = () => act(() => ask("news", { joins: false }).then(() => "Messages stay in the timeline."));
+  const markRead = () =>
+    act(async () => {
+      const ticket = Math.floor(Math.random() * 2 ** 32);
+      const { news } = await ask("news", { joins: false, ticket });
+      if (news.length > 0) await ask("delivered", ticket);
+      return "Messages stay in the timeline.";
+    });
   const tools = board.unread.length > 0 && html`<button class="quiet" onClick=${markRead}>Mark messages read</button>`;
   const total = countNeeds(picture);
   return html`

@@ -169,7 +169,8 @@ export interface Replies {
   add: Entry;
   update: Entry & { outcome: string; unblocked: Item[] };
   message: { waiting_for: unknown[] };
-  news: unknown;
+  news: { news: unknown[] };
+  delivered: null;
   revoke: Claim | null;
   restore: { restored: Change[]; conflicts: Change[] };
   pads: { pads: (Pad & { attached: Who[]; excerpt: string | null })[]; more: number };
