@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::broom::Broom;
 use crate::config::Mode;
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::session::{AGENTS, Session, State, is_run};
-use crate::store::params;
 use crate::{Caller, Engine, Request, Result, Span, Time};
 
 /// A session that ran without hooks before this says little about the present.
@@ -33,8 +33,8 @@ pub(crate) fn note(tx: &Tx, session: &Session, agent: &str, starts_turn: bool) -
     Ok(())
 }
 
-pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
-    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![Fired::TOPIC, cutoff]).map(drop)
+pub(crate) fn prune(broom: &mut Broom, cutoff: Time) -> Result<()> {
+    broom.memos(Fired::TOPIC, cutoff)
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::change::PruneAside;
 use crate::config::Config;
 use crate::session::Session;
 use crate::store::shared::Access;
@@ -34,6 +35,7 @@ pub struct Engine {
     pub(crate) seat: Option<Seat>,
     /// How to reach the server, should the clone have joined a team.
     pub(crate) connect: Option<Connect>,
+    pub(crate) prune_aside: Option<PruneAside>,
     pub(crate) network: RefCell<Option<(Membership, Arc<dyn Network>)>>,
     /// Why the server was last done without.
     pub(crate) missed: RefCell<Option<Error>>,
@@ -58,13 +60,18 @@ pub(crate) struct Tx<'a> {
 impl Engine {
     /// Touches nothing yet: the store is opened by the first request, and made by the first write.
     pub fn new(workspace: Workspace, clock: Clock) -> Self {
-        let (scanning, store, seat, connect, network, missed, is_rehearsing) = Default::default();
-        Self { workspace, scanning, clock, store, seat, connect, network, missed, is_rehearsing }
+        let (scanning, store, seat, connect, prune_aside, network, missed, is_rehearsing) = Default::default();
+        Self { workspace, scanning, clock, store, seat, connect, prune_aside, network, missed, is_rehearsing }
     }
 
     #[must_use]
     pub fn connected_by(self, connect: Connect) -> Self {
         Self { connect: Some(connect), ..self }
+    }
+
+    #[must_use]
+    pub fn pruned_by(self, aside: PruneAside) -> Self {
+        Self { prune_aside: Some(aside), ..self }
     }
 
     /// An engine whose store is a project in a team's database.

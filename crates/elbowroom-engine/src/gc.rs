@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::change::retention;
+use crate::broom::Broom;
+use crate::change::{pruning, retention};
 use crate::claim::{self, Record};
 use crate::engine::Tx;
 use crate::store::{Store, params};
@@ -40,8 +41,8 @@ impl Request for Collect {
         }
         let collected = engine.write(|tx| {
             tx.db.verify()?;
-            let mut collected = prune(tx, tx.now, i64::from(i32::MAX))?;
-            collected.versions = retention::prune(tx, tx.now)?;
+            let mut collected = prune(tx, Broom::for_all(tx), tx.now, i64::from(i32::MAX))?;
+            collected.versions = pruning::at_once(tx)?;
             crate::item::recount(tx)?;
             for scope in &scopes {
                 collected.purged += retention::purge(tx, scope)?;
@@ -80,29 +81,31 @@ pub(crate) fn remove_lapsed(tx: &Tx) -> Result<usize> {
 }
 
 pub(crate) fn after_event(tx: &Tx, id: i64) -> Result<()> {
-    if id % EVENTS_PER_STEP == 0 { prune(tx, clock::for_pruning(tx)?, 4 * EVENTS_PER_STEP).map(drop) } else { Ok(()) }
+    if id % EVENTS_PER_STEP != 0 {
+        return Ok(());
+    }
+    prune(tx, Broom::for_a_step(tx)?, clock::for_pruning(tx)?, 4 * EVENTS_PER_STEP).map(drop)
 }
 
 /// Removes about `budget` old events, and old sessions in proportion.
-fn prune(tx: &Tx, now: Time, budget: i64) -> Result<Collected> {
+fn prune(tx: &Tx, mut broom: Broom, now: Time, budget: i64) -> Result<Collected> {
     let cutoff = now - tx.config.keep_history;
     let sql = "DELETE FROM events WHERE id < (SELECT min(id) FROM events) + ?1 AND at < ?2";
     let mut collected = Collected { events: tx.db.execute(sql, params![budget, cutoff])?, ..Collected::default() };
     tx.db.execute("DELETE FROM edits WHERE at < ?1", [tx.now - tx.config.soft_window.span()])?;
     crate::message::prune(tx, cutoff, budget)?;
-    crate::checkup::prune(tx, cutoff)?;
-    crate::news::prune(tx, cutoff)?;
-    crate::stats::prune(tx, cutoff)?;
-    crate::team::prune(tx, cutoff)?;
+    crate::checkup::prune(&mut broom, cutoff)?;
+    crate::news::prune(&mut broom, tx.now, cutoff)?;
+    crate::stats::prune(&mut broom, cutoff)?;
+    crate::team::prune(tx, &mut broom, cutoff)?;
 
     // However short the history is kept, a session stays for as long as one of its claims could be live.
     let silent_since = cutoff.min(now - Ttl::MAX);
-    let sql = "SELECT id FROM sessions WHERE quiet_at < ?1 LIMIT ?2";
-    for id in tx.db.all(sql, params![silent_since, budget / 32], |row| row.get::<String>(0))? {
+    for id in broom.sessions(silent_since, budget as usize / 32)? {
         collected.claims += tx.db.execute("DELETE FROM claims WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM told WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM notices WHERE session = ?1", [&id])?;
         collected.sessions += tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&id])?;
     }
-    Ok(collected)
+    broom.put_away().map(|()| collected)
 }

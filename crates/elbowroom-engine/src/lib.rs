@@ -2,6 +2,7 @@
 //! the typed reply. The engine is handed its clock and its caller, and prints nothing.
 
 pub mod activity;
+mod broom;
 pub mod change;
 pub mod check;
 pub mod checkup;

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::broom::Broom;
 use crate::claim::Kind;
 use crate::engine::Tx;
 use crate::item::{Brief, Entry, ItemStatus, Stored};
 use crate::memo::Memo;
 use crate::notice::{self, Notice, Ticket};
 use crate::session::{Announced, Identity, McpCall, Session, Who};
-use crate::store::{borrowed_text, params};
+use crate::store::borrowed_text;
 use crate::underway::{self, Underway};
 use crate::verdict::{Arrivals, Event, Hook, Tool};
 use crate::{Caller, Engine, Request, Result, Span, Time, activity};
@@ -39,11 +40,11 @@ impl Memo for Continued {
     const TOPIC: &'static str = "continued";
 }
 
-pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
-    let yesterday = tx.now - Span::days(1);
+pub(crate) fn prune(broom: &mut Broom, now: Time, cutoff: Time) -> Result<()> {
+    let yesterday = now - Span::days(1);
     let brief = [Continued::TOPIC, McpCall::TOPIC, Announced::TOPIC, Arrivals::TOPIC].map(|topic| (topic, yesterday));
     for (topic, before) in brief.into_iter().chain([(Cursor::TOPIC, cutoff), (Underway::TOPIC, cutoff)]) {
-        tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![topic, before])?;
+        broom.memos(topic, before)?;
     }
     Ok(())
 }

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::activity::{self, Since};
+use crate::broom::Broom;
 use crate::claim::Kind;
 use crate::engine::Tx;
 use crate::memo::Memo;
-use crate::store::{borrowed_text, params, readable_time};
+use crate::store::{borrowed_text, readable_time};
 use crate::{Caller, Engine, Request, Result, Span, Time};
 
 const HOUR: Span = Span::minutes(60);
@@ -106,8 +107,8 @@ impl Request for Spoke {
     }
 }
 
-pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
-    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", params![Context::TOPIC, cutoff]).map(drop)
+pub(crate) fn prune(broom: &mut Broom, cutoff: Time) -> Result<()> {
+    broom.memos(Context::TOPIC, cutoff)
 }
 
 impl Request for GetStats {

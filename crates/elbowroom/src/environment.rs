@@ -37,7 +37,8 @@ pub(crate) fn workspace(dir: &Path) -> Result<Workspace> {
 
 /// An engine that can reach its team's server, should the clone have joined one.
 pub(crate) fn engine(workspace: Workspace, clock: &Clock) -> Engine {
-    Engine::new(workspace, clock.clone()).connected_by(crate::team::connect)
+    let prune = |workspace: &Workspace| crate::helper::aside(workspace, &["gc", "--in-steps"]).is_ok();
+    Engine::new(workspace, clock.clone()).connected_by(crate::team::connect).pruned_by(prune)
 }
 
 /// The system's clock, unless `ELBOW_NOW` fixes the time, as tests do.

@@ -2,8 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, Write};
-use std::process::{Command, ExitStatus};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
+
+use elbowroom_engine::Workspace;
 
 use crate::render::words::shortened;
 
@@ -36,6 +40,18 @@ pub(crate) fn run(command: &mut Command, input: &[u8], patience: Duration) -> io
     child.kill()?;
     child.wait()?;
     Err(io::Error::new(ErrorKind::TimedOut, format!("it had not ended after {} s", patience.as_secs())))
+}
+
+/// Starts `elbow` so that it goes on after this process. The receiver hears when it ends.
+pub(crate) fn aside(workspace: &Workspace, arguments: &[&str]) -> io::Result<Receiver<io::Result<ExitStatus>>> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(arguments).current_dir(workspace.worktree.as_ref().map_or(&workspace.cwd, |worktree| &worktree.root));
+    // A client waits for a hook's streams to close, and may end its whole group.
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    let (ended, end) = mpsc::channel();
+    std::thread::spawn(move || ended.send(child.wait()));
+    Ok(end)
 }
 
 fn text(mut file: File) -> io::Result<String> {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::author::{Author, Call, Manner, Suspects};
 use super::disk::Look;
 use super::news::{Aftermath, ChangeNotice};
+use super::pruning;
 use super::record::Write;
-use super::retention;
 use super::survey::Survey;
 use super::track::Track;
 use super::version::Version;
@@ -96,14 +96,14 @@ pub(super) fn conclude_scan(
     let root = worktree.root.to_str().map(str::to_owned);
     let now = Scanned { began: survey.began, complete, reflog_length: survey.reflog_length, head, branch, root };
     let has_moved = previous.map(|previous| has_moved(worktree, previous, &now)).transpose()?;
-    engine.write(|tx| {
+    let is_to_prune = engine.write(|tx| {
         if GlobalExcludes::get(tx, &worktree.key, "")?.is_none() && worktree.git_dir.is_some() {
             GlobalExcludes(git::global_excludes(&worktree.root)?).put(tx, &worktree.key, "")?;
         }
         let all = Scanned::all(tx)?;
         let latest = all.iter().find(|scan| scan.key == worktree.key).map(|scan| &scan.memo);
         if latest.is_some_and(|latest| latest.began > now.began && latest.began < SystemTime::now()) {
-            return Ok(());
+            return Ok(false);
         }
         // Another scan may have told of this very move already.
         if let Some(latest) = latest
@@ -127,8 +127,9 @@ pub(super) fn conclude_scan(
                 mourn(tx, &other.key, worktree, finishing)?;
             }
         }
-        retention::prune_if_due(tx)
-    })
+        pruning::take_turn(tx)
+    })?;
+    if is_to_prune { pruning::start(engine) } else { Ok(()) }
 }
 
 /// Commits on top of one's own are everyday life; another branch, or a rewound one, is news.

@@ -196,11 +196,12 @@ impl Scan<'_> {
                 git::contents(checkout, &files.iter().map(|file| file.1).collect::<Vec<_>>()).unwrap_or_default();
             heads.extend(files.into_iter().map(|file| file.0).zip(contents));
         }
+        let is_stray = |job: &Job| !job.known && matches!(job.head, Head::Absent);
+        let has_room = !jobs.iter().any(is_stray) || engine.read(retention::has_room)?;
         engine.write(|tx| {
             let (suspects, mut aftermath) = (Suspects::gather(tx, self.finishing)?, Aftermath::default());
-            let has_room = retention::has_room(tx)?;
             for job in &jobs {
-                if !has_room && !job.known && matches!(job.head, Head::Absent) {
+                if !has_room && is_stray(job) {
                     self.unsaved.left_over += 1;
                 } else if !self.file(tx, job, heads.remove(&job.path), &suspects, &mut aftermath)? {
                     self.unsaved.too_large.push(job.path.clone());

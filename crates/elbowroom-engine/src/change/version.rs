@@ -78,8 +78,11 @@ impl Version {
     /// Saves `content`, as a difference from the whole version behind `self` while that stays small.
     pub(crate) fn save_next(&self, tx: &Tx, path: &str, content: &Content) -> Result<VersionId> {
         let id = id_of(path, content);
-        if id == 0 || id == self.id || tx.db.one("SELECT 1 FROM versions WHERE id = ?1", [id], |_| Ok(()))?.is_some() {
+        if id == 0 || id == self.id {
             return Ok(id);
+        }
+        if let Some(basis) = tx.db.one("SELECT basis FROM versions WHERE id = ?1", [id], |row| row.get(0))? {
+            return super::retention::spare(tx, id, basis).map(|()| id);
         }
         let (basis, whole) = self.whole();
         let difference = (basis != 0).then(|| compress(&content.0, whole)).transpose()?;

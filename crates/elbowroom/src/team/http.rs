@@ -1,7 +1,5 @@
 //! Requests to a team's server, over HTTP.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -107,16 +105,8 @@ impl Network for Http {
 
     fn aside(&self, workspace: &Workspace, exchange: &Exchange, wait: Duration) -> bool {
         let deadline = Instant::now() + wait;
-        let start = || {
-            let mut command = Command::new(std::env::current_exe()?);
-            command.arg("exchange").arg(serde_json::to_string(exchange)?);
-            command.current_dir(workspace.worktree.as_ref().map_or(&workspace.cwd, |worktree| &worktree.root));
-            // A client waits for a hook's streams to close, and may end its whole group.
-            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()
-        };
-        let Ok(mut child) = start() else { return true };
-        let (ended, end) = std::sync::mpsc::channel();
-        std::thread::spawn(move || ended.send(child.wait()));
+        let start = || crate::helper::aside(workspace, &["exchange", &serde_json::to_string(exchange)?]);
+        let Ok(end) = start() else { return true };
         end.recv_timeout(deadline.saturating_duration_since(Instant::now())).is_ok()
     }
 }

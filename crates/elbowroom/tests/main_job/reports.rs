@@ -146,3 +146,25 @@ fn writers_prune_old_records_as_they_go() {
     let dump = lab.dump();
     assert!(!dump.contains("rotate") && !dump.contains("codex") && !dump.contains("staging"), "{dump}");
 }
+
+#[test]
+fn pruning_gets_past_recent_records_a_stretch_at_a_time() {
+    let lab = Lab::new();
+    lab.run("A", "intent work").exits(0);
+    // Only the last few are old.
+    let rows = "WITH n(i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 2203), \
+                r(name, at) AS (SELECT 'x' || i, iif(i < 2200, (SELECT max(at) FROM events), 1) FROM n) INSERT INTO";
+    let database = lab.database();
+    let fill = format!(
+        "{rows} memos SELECT 'cursor', '', name, at, '0' FROM r; \
+         {rows} sessions SELECT name, name, 'cli', NULL, '.', NULL, at, at, at, at, 0, 0, 0, NULL, NULL, 0, NULL FROM r"
+    );
+    database.execute_batch(&fill).unwrap();
+    let sql = "SELECT (SELECT count(*) FROM memos WHERE session LIKE 'x%'), count(*) FROM sessions WHERE id LIKE 'x%'";
+    let after_a_step = |step| {
+        let files: String = (0..64).map(|file| format!(" f{step}-{file}")).collect();
+        lab.run("A", &format!("claim --file{files}")).exits(0);
+        database.query_row(sql, [], |row| <(u32, u32)>::try_from(row)).unwrap()
+    };
+    assert_eq!([1, 2, 3].map(after_a_step), [(1204, 1204), (1204, 1204), (1200, 1200)]);
+}

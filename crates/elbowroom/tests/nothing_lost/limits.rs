@@ -136,3 +136,20 @@ fn when_git_fails_leases_still_work_and_the_user_is_told() {
     assert!(ran.exits(0).json()["systemMessage"].as_str().unwrap().contains("git failed"));
     lab.codex("B").announce("a").told("claude#A");
 }
+
+#[test]
+fn a_large_store_is_pruned_by_a_process_that_outlives_the_hook() {
+    let lab = Lab::new();
+    let a = lab.claude("A");
+    a.edit("a").silent();
+    let sql = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000) \
+               INSERT INTO versions SELECT 2 * i, 'old', 1, 1, NULL, zeroblob(8000) FROM n";
+    lab.database().execute(sql, []).unwrap();
+    lab.advance("2h");
+    a.prompt().silent();
+    assert!((0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        versions(&lab, "old") == 0
+    }));
+    lab.sh("git restore a && elbow restore a && grep -q 'by A' a");
+}

@@ -24,6 +24,7 @@ use super::origin::{NO_CLONE, Origin};
 use super::protocol::{Answer, Envelope, Receipt, skew};
 use super::routes::Shared;
 use super::{Database, routes};
+use crate::broom::Broom;
 use crate::claim::{Record, Take, Taken};
 use crate::engine::Tx;
 use crate::process::Process;
@@ -173,10 +174,10 @@ fn receive(tx: &Tx, origin: &Origin, sent_at: Time, report: Report) -> Result<()
 }
 
 /// Removes what only served to tell a late or repeated request from a new one, and the feed's old entries.
-pub(crate) fn prune(tx: &Tx, cutoff: Time) -> Result<()> {
+pub(crate) fn prune(tx: &Tx, broom: &mut Broom, cutoff: Time) -> Result<()> {
     let Some(seat) = tx.seat else { return Ok(()) };
     let long_ago = tx.now - Span::minutes(60);
-    tx.db.execute("DELETE FROM memos WHERE topic = ?1 AND at < ?2", (EDITION, long_ago))?;
+    broom.memos(EDITION, long_ago)?;
     tx.db.execute("DELETE FROM elbow_replies WHERE project = ?1 AND at < ?2", (seat.project, long_ago))?;
     feed::prune(tx, seat, cutoff)
 }
