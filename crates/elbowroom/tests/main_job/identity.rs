@@ -150,6 +150,22 @@ fn under_codexs_daemon_another_terminals_variables_are_ignored() {
     assert!(owners.contains(&"repo B session_ended".to_owned()), "{owners:?}");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_client_that_crashes_in_mid_turn_is_no_peer_if_its_process_was_known() {
+    use std::os::unix::process::CommandExt;
+    for (program, is_known) in [("codex", true), ("unheard-of", false)] {
+        let lab = Lab::new();
+        let crashed = lab.codex("A");
+        crashed.edit("a").silent();
+        let mut client = lab.command("bash");
+        client.arg0(program).args(["-c", "sh -c 'exec elbow hook codex'; kill -9 $$"]);
+        Ran::with_input(&mut client, crashed.payload("PreToolUse", crashed.edit_call("b")).to_string());
+        lab.advance("1m");
+        assert_eq!(lab.codex("B").shell("git commit -am all").denied, !is_known, "{program}");
+    }
+}
+
 #[test]
 fn a_killed_clients_claims_are_free_at_the_next_look_and_stay_lost() {
     let lab = Lab::new();
