@@ -4,13 +4,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
+use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::START;
 use crate::common::{Agent, Lab, Ran, Standin};
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/stores");
+pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/stores");
 
 const QUESTIONS: [&str; 15] = [
     "owners --stale",
@@ -31,11 +34,11 @@ const QUESTIONS: [&str; 15] = [
 ];
 
 /// The path of an archive and of its answers, less their endings.
-pub(crate) struct Kept(String);
+pub(crate) struct Kept(pub(crate) String);
 
 /// The oldest comes first.
-pub(crate) fn all() -> Vec<Kept> {
-    let mut files: Vec<PathBuf> = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()).collect();
+pub(crate) fn all_in(folder: &str) -> Vec<Kept> {
+    let mut files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
     let stem = |file: &PathBuf| Some(Kept(file.to_str()?.strip_suffix(".tar.gz")?.to_owned()));
     let all: Vec<Kept> = files.iter().filter_map(stem).collect();
@@ -44,6 +47,32 @@ pub(crate) fn all() -> Vec<Kept> {
 }
 
 impl Kept {
+    /// Where this version's goes.
+    pub(crate) fn new(folder: &str, lab: &Lab) -> Self {
+        let format: u32 = lab.database().query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap();
+        let kept = Self(format!("{folder}/{format:03}-{}", env!("CARGO_PKG_VERSION")));
+        assert!(!Path::new(&format!("{}.jsonl", kept.0)).exists(), "this version has been kept already");
+        kept
+    }
+
+    /// `members` are as `tar` takes them, in the repository.
+    pub(crate) fn pack(&self, lab: &Lab, members: &str) {
+        scrub(&lab.database());
+        lab.sh(&format!(
+            "rm -r .git/hooks && tar --numeric-owner --exclude '*-shm' -czf '{}.tar.gz' {members}",
+            self.0
+        ));
+    }
+
+    pub(crate) fn keep_answers(&self, lab: &Lab, questions: &[&str]) {
+        let answer = |question| {
+            let answer = lab.elbow(&format!("{question} --json")).json();
+            assert!(answer.get("error").is_none(), "{answer}");
+            format!("{}\n", json!([question, answer]))
+        };
+        fs::write(format!("{}.jsonl", self.0), questions.iter().map(answer).collect::<String>()).unwrap();
+    }
+
     pub(crate) fn unpack(&self) -> Lab {
         let lab = Lab::empty();
         lab.sh(&format!("tar --no-same-owner -xzf '{}.tar.gz'", self.0));
@@ -58,6 +87,41 @@ impl Kept {
             assert_within(&then, &lab.elbow(&format!("{question} --json")).json(), &question);
         }
     }
+}
+
+/// Takes out what tells of this machine. A process of another is never known to be dead, so the answers are then the
+/// same everywhere.
+pub(crate) fn scrubbed(text: &str) -> String {
+    static TRACES: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+        let scratch = std::env::temp_dir().canonicalize().unwrap();
+        let traces = [
+            (&*format!(r"{}/\.tmp\w+", regex_lite::escape(scratch.to_str().unwrap())), "/lab"),
+            (
+                r#""host":"[^"]+","boot":"[^"]*","namespace":"[^"]*""#,
+                r#""host":"elsewhere","boot":"b","namespace":"n""#,
+            ),
+            ("afar [0-9a-f]{2,}", "afar 1"),
+        ];
+        traces.map(|(trace, instead)| (Regex::new(trace).unwrap(), instead))
+    });
+    TRACES.iter().fold(text.to_owned(), |text, (trace, instead)| trace.replace_all(&text, *instead).into_owned())
+}
+
+pub(crate) fn texts(database: &Connection, sql: &str) -> Vec<String> {
+    database.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+/// Scrubs every text, and leaves no old page behind.
+pub(crate) fn scrub(database: &Connection) {
+    for table in texts(database, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
+        for column in texts(database, &format!("SELECT name FROM pragma_table_info('{table}') WHERE type = 'TEXT'")) {
+            for text in texts(database, &format!("SELECT {column} FROM {table} WHERE {column} IS NOT NULL")) {
+                let sql = format!("UPDATE {table} SET {column} = ?2 WHERE {column} = ?1");
+                database.execute(&sql, [&text, &scrubbed(&text)]).unwrap();
+            }
+        }
+    }
+    database.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
 }
 
 /// A later version may add fields, and nothing else.
@@ -172,18 +236,19 @@ pub(crate) fn carry_on(lab: &Lab) {
     }
 }
 
-/// Every table and every topic of memos, but for those that only a team has.
-fn assert_has_every_kind(lab: &Lab) {
-    let database = lab.database();
-    let has_rows = |source: &str| database.prepare(&format!("SELECT * FROM {source}")).unwrap().exists([]).unwrap();
-    let mut tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
-    for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap) {
-        assert!(has_rows(&table), "nothing is in {table}");
-    }
+#[track_caller]
+pub(crate) fn assert_has_rows(database: &Connection, source: &str) {
+    assert!(
+        database.prepare(&format!("SELECT * FROM {source}")).unwrap().exists([]).unwrap(),
+        "nothing is in {source}"
+    );
+}
+
+/// Every topic of memos in the engine's sources, of which `sources` chooses some in the words of `grep`.
+pub(crate) fn assert_has_topics(lab: &Lab, sources: &str) {
     let engine = concat!(env!("CARGO_MANIFEST_DIR"), "/../elbowroom-engine/src");
-    for line in lab.sh(&format!("grep -rh --exclude-dir team 'const TOPIC.*=' '{engine}'")).lines() {
-        let topic = line.split('"').nth(1).unwrap();
-        assert!(has_rows(&format!("memos WHERE topic = '{topic}'")), "no memo is of the topic {topic}");
+    for line in lab.sh(&format!("cd '{engine}' && grep -rh 'const TOPIC.*=' {sources}")).lines() {
+        assert_has_rows(&lab.database(), &format!("memos WHERE topic = '{}'", line.split('"').nth(1).unwrap()));
     }
 }
 
@@ -193,26 +258,11 @@ fn keep_this_version() {
     let (lab, process) = (Lab::new(), Standin::start());
     work(&lab, &process);
     let database = lab.database();
-    let format: u32 = database.query_row("PRAGMA user_version", [], |row| row.get(0)).unwrap();
-    assert_has_every_kind(&lab);
-    // A process on another machine is never known to be dead, so the answers are the same everywhere.
-    let place = "json_object('host', 'elsewhere', 'boot', 'b', 'namespace', 'n')";
-    let elsewhere = format!(
-        "UPDATE sessions SET process = json_replace(process, '$.place', {place}); \
-         UPDATE memos SET body = json_replace(body, '$[0].carrier.place', {place}) WHERE topic = 'underway'; \
-         VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
-    );
-    database.execute_batch(&elsewhere).unwrap();
-
-    let kept = Kept(format!("{FOLDER}/{format:03}-{}", env!("CARGO_PKG_VERSION")));
-    assert!(!Path::new(&format!("{}.jsonl", kept.0)).exists(), "this version has been kept already");
-    lab.sh(&format!("rm -r .git/hooks && tar --numeric-owner --exclude '*-shm' -czf '{}.tar.gz' .", kept.0));
+    let tables = texts(&database, "SELECT name FROM sqlite_schema WHERE type = 'table'");
+    tables.iter().for_each(|table| assert_has_rows(&database, table));
+    assert_has_topics(&lab, "--exclude-dir team .");
+    let kept = Kept::new(FOLDER, &lab);
+    kept.pack(&lab, ".");
     drop((database, lab));
-    let lab = kept.unpack();
-    let answer = |question| {
-        let answer = lab.elbow(&format!("{question} --json")).json();
-        assert!(answer.get("error").is_none(), "{answer}");
-        format!("{}\n", json!([question, answer]))
-    };
-    fs::write(format!("{}.jsonl", kept.0), QUESTIONS.map(answer).concat()).unwrap();
+    kept.keep_answers(&kept.unpack(), &QUESTIONS);
 }

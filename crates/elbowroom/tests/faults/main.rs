@@ -7,6 +7,7 @@ mod disk;
 mod fixture;
 mod news;
 mod places;
+mod team_fixture;
 mod versions;
 
 use std::process::Command;

@@ -25,7 +25,7 @@ fn kill_at_each_moment(fresh: impl Fn() -> Lab, line: &str, check: impl Fn(&Lab)
 
 #[test]
 fn every_kept_store_opens_whole() {
-    for kept in fixture::all() {
+    for kept in fixture::all_in(fixture::FOLDER) {
         let lab = kept.unpack();
         kept.assert_answers(&lab);
         fixture::carry_on(&lab);
@@ -34,7 +34,7 @@ fn every_kept_store_opens_whole() {
 
 #[test]
 fn a_process_killed_as_it_opens_the_oldest_store_leaves_it_whole() {
-    let oldest = fixture::all().remove(0);
+    let oldest = fixture::all_in(fixture::FOLDER).remove(0);
     kill_at_each_moment(|| oldest.unpack(), "owners", |lab| oldest.assert_answers(lab));
 }
 
