@@ -22,9 +22,9 @@ fn properties(text: &str) {
         if ours.matches(path) {
             assert!(example.is_some() || !theirs.matches(path), "the overlap at {path:?} was missed");
             // Claims are looked up by these, so a match without them would never be found.
-            let anchor = ours.anchor();
-            assert!(anchor.is_empty() || format!("{path}/").starts_with(&format!("{anchor}/")), "{path:?}");
-            assert!(path.contains(&ours.needle()), "{path:?}");
+            let head = ours.head();
+            assert!(head.is_empty() || format!("{path}/").starts_with(&format!("{head}/")), "{path:?}");
+            assert!(path.contains(&ours.needle()) && path.ends_with(&ours.ending()), "{path:?}");
         }
     }
 }

@@ -1,7 +1,8 @@
 //! What `doctor` asks: where each client's hooks have been seen to fire or to be skipped, who is calling, and
 //! whether the store takes a write.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,9 @@ use crate::config::Mode;
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::session::{AGENTS, Session, State, is_run};
+use crate::store::{Json, borrowed_text, readable_time};
+use crate::team::is_afar;
+use crate::text::digest;
 use crate::{Caller, Engine, Request, Result, Span, Time};
 
 /// A session that ran without hooks before this says little about the present.
@@ -64,20 +68,14 @@ impl Request for GetSightings {
 
     fn apply(self, engine: &Engine, caller: &Caller) -> Result<Sightings> {
         engine.read(|tx| {
-            let (mut places, mut hooked) =
-                (BTreeMap::<_, (Option<Time>, Option<(String, Option<Time>)>)>::new(), HashSet::new());
-            for kept in Fired::all(tx)? {
-                let (fired_at, _) = places.entry((kept.memo.0, kept.key)).or_default();
-                *fired_at = kept.at.max(*fired_at);
-                // A subagent's hooks are its parent's.
-                hooked.extend(kept.session.split_once('/').map(|(parent, _)| parent.to_owned()));
-                hooked.insert(kept.session);
-            }
+            let Firings { mut places, hooked } = Firings::load(tx)?;
             // Only the few without hooks are read whole, and have their processes probed.
-            let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND seen_at > ?1 AND name <> id \
-                       AND id NOT LIKE '@%:%:%' ORDER BY seen_at DESC, id";
-            let ids: Vec<String> = tx.db.all(sql, [tx.now - LATELY], |row| row.get(0))?;
-            for id in ids.iter().filter(|id| !hooked.contains(*id)) {
+            let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND seen_at > ?1 AND name <> id";
+            tx.db.each(sql, [tx.now - LATELY], |row| {
+                let id = borrowed_text(row, 0)?;
+                if is_afar(id) || hooked.contains(&digest(id)) {
+                    return Ok(());
+                }
                 if let Some(session) =
                     Session::load(tx, id)?.filter(|it| is_conversation(it) && it.state != State::Ended)
                 {
@@ -87,11 +85,12 @@ impl Request for GetSightings {
                         *skipped_by = Some((session.name.clone(), session.started_at));
                     }
                 }
-            }
+                Ok(())
+            })?;
             let sighting =
                 |((agent, worktree), (fired_at, skipped_by))| Sighting { agent, worktree, fired_at, skipped_by };
             // All but one of several were inherited, and may be at work in other repositories.
-            let is_hooked = caller.conversations.iter().any(|conversation| hooked.contains(&conversation.id));
+            let is_hooked = caller.conversations.iter().any(|conversation| hooked.contains(&digest(&conversation.id)));
             let caller_unhooked = match caller.conversations.as_slice() {
                 [only] if !is_hooked => Some(only.agent.clone()),
                 _ => None,
@@ -102,6 +101,35 @@ impl Request for GetSightings {
                 caller_unhooked,
             })
         })
+    }
+}
+
+/// What the memos say. There is one for each session of the last weeks, so they are read without copying.
+struct Firings {
+    /// By agent and worktree.
+    places: BTreeMap<(String, String), Seen>,
+    /// Digests of the sessions' ids.
+    hooked: HashSet<u64>,
+}
+
+/// A sighting's `fired_at` and `skipped_by`.
+type Seen = (Option<Time>, Option<(String, Option<Time>)>);
+
+impl Firings {
+    fn load(tx: &Tx) -> Result<Self> {
+        let (mut latest, mut hooked) = (HashMap::new(), HashSet::new());
+        tx.db.each("SELECT body, key, session, at FROM memos WHERE topic = ?1", [Fired::TOPIC], |row| {
+            let (worktree, id) = (borrowed_text(row, 1)?, borrowed_text(row, 2)?);
+            let (_, at) = match latest.entry((digest(borrowed_text(row, 0)?), digest(worktree))) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(((row.get::<Json<Fired>>(0)?.0.0, worktree.to_owned()), None)),
+            };
+            *at = readable_time(row, 3)?.max(*at);
+            // A subagent's hooks are its parent's.
+            hooked.extend(id.split_once('/').map(|(parent, _)| parent).into_iter().chain([id]).map(digest));
+            Ok(())
+        })?;
+        Ok(Self { places: latest.into_values().map(|(place, at)| (place, (at, None))).collect(), hooked })
     }
 }
 

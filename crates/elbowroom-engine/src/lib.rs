@@ -15,6 +15,7 @@ mod engine;
 mod error;
 pub mod export;
 pub mod fact;
+mod filing;
 pub mod gate;
 pub mod gc;
 pub mod git;

@@ -29,6 +29,12 @@ pub(crate) trait Memo: Serialize + DeserializeOwned {
         select(tx, "AND key > ?2 AND key < ?3", [Self::TOPIC, first, past])
     }
 
+    /// The greatest key from one text to another.
+    fn last_key(tx: &Tx, least: &str, most: &str) -> Result<Option<String>> {
+        let sql = "SELECT key FROM memos WHERE topic = ?1 AND key >= ?2 AND key <= ?3 ORDER BY key DESC LIMIT 1";
+        tx.db.one(sql, [Self::TOPIC, least, most], |row| row.get(0))
+    }
+
     /// Those whose JSON holds a text. The others are not parsed.
     fn holding(tx: &Tx, text: &str) -> Result<Vec<Kept<Self>>> {
         select(tx, "AND instr(body, ?2) > 0 ORDER BY key, session", [Self::TOPIC, text])

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
 use crate::activity::{self, Event};
-use crate::claim::{Kind, Lapse, Record, range_beneath};
+use crate::claim::{Kind, Lapse, Record};
 use crate::engine::Tx;
 use crate::fact::{self, Fact};
+use crate::filing::range_beneath;
 use crate::session::{State, Viewer, Who};
 use crate::store::{params, readable_time};
+use crate::team::Topic;
 use crate::workspace::Scope;
 use crate::{Result, Time};
 
@@ -153,24 +155,26 @@ pub(crate) fn find(tx: &Tx, viewer: &Viewer, scope: &Scope) -> Result<Vec<Overla
 type Edit = (String, String, String);
 
 fn recent_edits(tx: &Tx, scope: &Scope) -> Result<Vec<(Edit, Option<Time>)>> {
-    let anchor = scope.pattern.anchor();
-    let past = if scope.pattern.as_path().is_some() { format!("{anchor}\u{1}") } else { range_beneath(&anchor).1 };
+    let head = scope.pattern.head();
+    let past = if scope.pattern.as_path().is_some() { format!("{head}\u{1}") } else { range_beneath(&head).1 };
     tx.db.all(
         "SELECT * FROM edits WHERE path >= ?1 AND path < ?2 AND at > ?3",
-        params![anchor, past, tx.now - tx.config.soft_window.span()],
+        params![head, past, tx.now - tx.config.soft_window.span()],
         |row| Ok((Edit::try_from(row)?, readable_time(row, 3)?)),
     )
 }
 
 /// Records that a session has changed a file, which makes a soft overlap for a while.
 pub(crate) fn record_edit(tx: &Tx, session: &str, file: &Scope) -> Result<()> {
+    tx.touch(Topic::Session, session);
     let sql = "REPLACE INTO edits VALUES (?1, ?2, ?3, ?4)";
-    tx.db.execute(sql, params![file.pattern.anchor(), file.worktree, session, tx.now]).map(drop)
+    tx.db.execute(sql, params![file.pattern.head(), file.worktree, session, tx.now]).map(drop)
 }
 
 /// Hands an ending session's edits to its heir, or forgets them.
 pub(crate) fn pass_edits(tx: &Tx, from: &str, to: Option<&str>) -> Result<()> {
     if let Some(to) = to {
+        tx.touch(Topic::Session, to);
         tx.db.execute("REPLACE INTO edits SELECT path, worktree, ?2, at FROM edits WHERE session = ?1", [from, to])?;
     }
     tx.db.execute("DELETE FROM edits WHERE session = ?1", [from]).map(drop)

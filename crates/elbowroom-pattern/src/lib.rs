@@ -99,7 +99,7 @@ impl Pattern {
     }
 
     /// The longest path that every match equals or lies beneath; empty for the root. An index key.
-    pub fn anchor(&self) -> String {
+    pub fn head(&self) -> String {
         let mut prefixes = self.globs.iter().map(Glob::literal_prefix);
         let mut shared = prefixes.next().unwrap_or_default();
         for prefix in prefixes {
@@ -108,13 +108,21 @@ impl Pattern {
         shared.join("/")
     }
 
-    /// Text beyond the anchor that every match contains; possibly empty. A cheap filter before matching.
+    /// Text beyond the head that every match contains; possibly empty. A cheap filter before matching.
     pub fn needle(&self) -> String {
-        let anchor = self.anchor();
-        let depth = if anchor.is_empty() { 0 } else { anchor.split('/').count() };
+        let head = self.head();
+        let depth = if head.is_empty() { 0 } else { head.split('/').count() };
         let runs: Vec<Vec<String>> = self.globs.iter().map(|glob| glob.literal_runs(depth)).collect();
         let in_every_glob = |piece: &&String| runs.iter().all(|own| own.iter().any(|run| run.contains(*piece)));
         runs.iter().take(1).flatten().filter(in_every_glob).max_by_key(|piece| piece.len()).cloned().unwrap_or_default()
+    }
+
+    /// The two characters that every match ends in; empty where that is not plain to see. A cheap filter too.
+    pub fn ending(&self) -> String {
+        let [only] = self.globs.as_slice() else { return String::new() };
+        let spelling = only.to_string();
+        let last = spelling.char_indices().nth_back(1).map_or("", |(at, _)| &spelling[at..]);
+        if last.contains(['*', '?', ']', '\\', '/']) { String::new() } else { last.to_owned() }
     }
 
     /// The form to store, which [`Pattern::decode`] reads back as an equal pattern.

@@ -85,12 +85,12 @@ proptest! {
     fn matching_and_index_keys_agree_with_brute_force(model in models()) {
         let pattern = Pattern::parse(&spell(&model)).unwrap();
         prop_assert_eq!(&Pattern::decode(&pattern.encode()).unwrap(), &pattern);
-        let (anchor, needle) = (pattern.anchor(), pattern.needle());
+        let (head, needle, ending) = (pattern.head(), pattern.needle(), pattern.ending());
         for path in PATHS.iter() {
             let expected = path_matches(&model, &path.split('/').collect::<Vec<_>>());
             prop_assert_eq!(pattern.matches(path), expected, "{}", path);
-            let anchored = anchor.is_empty() || format!("{path}/").starts_with(&format!("{anchor}/"));
-            prop_assert!(!expected || (anchored && path.contains(&needle)), "{}", path);
+            let is_beneath = head.is_empty() || format!("{path}/").starts_with(&format!("{head}/"));
+            prop_assert!(!expected || (is_beneath && path.contains(&needle) && path.ends_with(&ending)), "{}", path);
         }
     }
 

@@ -69,11 +69,14 @@ fn a_literal_path_survives_storage_whatever_it_holds() {
 }
 
 #[test]
-fn anchors_and_needles() {
-    let keys = |pattern: Pattern| (pattern.anchor(), pattern.needle());
+fn heads_and_needles() {
+    let keys = |pattern: Pattern| (pattern.head(), pattern.needle());
     assert_eq!(keys(pattern("src/auth/**/*.test.ts")), ("src/auth".into(), ".test.ts".into()));
     assert_eq!(keys(pattern("src/{a,b}/generated/*")), ("src".into(), "generated".into()));
     assert_eq!(keys([Glob::subtree("")].into_iter().collect()), (String::new(), String::new()));
+    let endings =
+        ["**/*.ts", "*.c", "*é.", "*s", "**/s", "*.{ts,js}", "*[ts]", r"*\["].map(|typed| pattern(typed).ending());
+    assert_eq!(endings, ["ts", ".c", "é.", "", "", "", "", ""]);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use super::text::{Content, Script};
 use super::version::{Version, VersionId, damaged};
-use crate::claim::range_beneath;
 use crate::engine::Tx;
+use crate::filing::range_beneath;
 use crate::store::{Json, params, readable_time};
 use crate::{Result, Span, Time};
 

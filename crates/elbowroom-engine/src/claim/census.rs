@@ -1,11 +1,12 @@
 //! Counting claims without reading each one.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use super::{Record, is_stale};
 use crate::engine::Tx;
 use crate::session::{Session, State};
-use crate::store::params;
+use crate::store::{Json, among, borrowed_text, params};
 use crate::{Result, Time};
 
 /// Until when a claim is sure to be live if its session is active; zero for one that must always be judged. It must read
@@ -22,44 +23,76 @@ pub(crate) struct Doubtful<'a> {
     pub(crate) ends_at: Option<Time>,
 }
 
+/// The sessions that have claims, each found by one step in the index.
+const HOLDERS: &str = "WITH RECURSIVE holders (id) AS (\
+      SELECT min(session) FROM claims \
+      UNION ALL SELECT (SELECT min(session) FROM claims WHERE session > id) FROM holders WHERE id IS NOT NULL\
+    ) SELECT id FROM holders WHERE id IS NOT NULL";
+
+#[derive(Default)]
 pub(crate) struct Census {
-    /// How many live claims each session holds.
-    pub(crate) live: HashMap<String, usize>,
-    pub(crate) lapsed: usize,
+    /// How many claims of a session are over, if any are.
+    lapsed: HashMap<String, usize>,
 }
 
 impl Census {
-    /// `visit` gets to see every claim that is over by `until`, and perhaps others.
+    /// `visit` gets to see every claim that is over by `until`, all those of sessions that are not active, and perhaps others.
     pub(crate) fn take(tx: &Tx, until: Time, mut visit: impl FnMut(Doubtful)) -> Result<Self> {
-        let totals = "SELECT session, count(*) FROM claims GROUP BY session";
-        let doubtful = format!(
-            "SELECT renewed_at, ttl, lapsed_at, process, automatic FROM claims WHERE session = ?1 AND {SURE_UNTIL} <= ?2"
-        );
         Session::foresee_holders(tx, "TRUE", [])?;
-        let mut census = Self { live: HashMap::new(), lapsed: 0 };
+        let mut census = Self::default();
         // One query runs inside the other, and finds the pages that it needs still at hand.
-        tx.db.each(totals, [], |row| {
-            let (id, total) = <(String, u32)>::try_from(row)?;
-            let (session, mut lapsed) = (Session::load(tx, &id)?, 0);
-            let stays = session.as_ref().is_some_and(|it| it.state == State::Active && it.quiet_at > Some(until));
-            tx.db.each(&doubtful, params![id, if stays { until.millis() } else { i64::MAX }], |row| {
-                let (lifetime, process) = Record::read_lifetime(row, 0)?;
-                let live = lifetime.lapse(session.as_deref().map(Session::vitals), process.as_ref(), tx.now).is_none();
-                let (stale, ends_at) =
-                    (is_stale(live, row.get(4)?), lifetime.ends_at(session.as_deref().map(Session::vitals)));
-                lapsed += usize::from(!live);
-                visit(Doubtful { session: &id, live, stale, ends_at });
-                Ok(())
-            })?;
-            census.lapsed += lapsed;
-            census.live.insert(id, total as usize - lapsed);
-            Ok(())
-        })?;
+        tx.db.each(HOLDERS, [], |row| census.add(tx, borrowed_text(row, 0)?, until, &mut visit))?;
         Ok(census)
     }
 
-    pub(crate) fn live_count(&self) -> usize {
-        self.live.values().sum()
+    /// One of these sessions alone, which can say only what they hold.
+    pub(crate) fn of(tx: &Tx, sessions: &[&str]) -> Result<Self> {
+        let mut census = Self::default();
+        sessions.iter().try_for_each(|id| census.add(tx, id, tx.now, &mut |_| {})).map(|()| census)
+    }
+
+    fn add(&mut self, tx: &Tx, id: &str, until: Time, visit: &mut dyn FnMut(Doubtful)) -> Result<()> {
+        static DOUBTFUL: LazyLock<String> = LazyLock::new(|| {
+            format!(
+                "SELECT renewed_at, ttl, lapsed_at, process, automatic FROM claims WHERE session = ?1 AND {SURE_UNTIL} <= ?2"
+            )
+        });
+        let vitals = Session::load(tx, id)?.as_deref().map(Session::vitals);
+        let stays = vitals.is_some_and(|it| it.state == State::Active && it.quiet_at > Some(until));
+        tx.db.each(&DOUBTFUL, params![id, if stays { until.millis() } else { i64::MAX }], |row| {
+            let (lifetime, process) = Record::read_lifetime(row, 0)?;
+            let live = lifetime.lapse(vitals, process.as_ref(), tx.now).is_none();
+            if !live {
+                *self.lapsed.entry(id.to_owned()).or_default() += 1;
+            }
+            visit(Doubtful {
+                session: id,
+                live,
+                stale: is_stale(live, row.get(4)?),
+                ends_at: lifetime.ends_at(vitals),
+            });
+            Ok(())
+        })
+    }
+
+    pub(crate) fn lapsed_count(&self) -> usize {
+        self.lapsed.values().sum()
+    }
+
+    pub(crate) fn live_count(&self, tx: &Tx) -> Result<usize> {
+        let all = tx.db.one("SELECT count(*) FROM claims", [], |row| row.get::<u32>(0))?;
+        Ok(all.unwrap_or_default() as usize - self.lapsed_count())
+    }
+
+    /// How many live claims each of these sessions holds, if any.
+    pub(crate) fn live_counts(&self, tx: &Tx, sessions: &[&str]) -> Result<HashMap<String, usize>> {
+        let sql = format!("SELECT session, count(*) FROM claims WHERE session {} GROUP BY session", among("?1"));
+        let totals = tx.db.all(&sql, [Json(sessions)], |row| <(String, u32)>::try_from(row))?;
+        let live = |(id, all): (String, u32)| {
+            let lapsed = self.lapsed.get(&id).copied().unwrap_or_default();
+            (id, all as usize - lapsed)
+        };
+        Ok(totals.into_iter().map(live).collect())
     }
 }
 

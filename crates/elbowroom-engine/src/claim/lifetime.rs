@@ -33,7 +33,7 @@ pub enum Lapse {
 }
 
 impl Lifetime {
-    pub(super) fn ends_at(self, session: Option<Vitals>) -> Option<Time> {
+    pub(crate) fn ends_at(self, session: Option<Vitals>) -> Option<Time> {
         match self {
             Self::Fixed { from, ttl } => Some(from + ttl.span()),
             Self::WhileActive => session?.quiet_at,

@@ -18,9 +18,9 @@ pub(crate) use ending::{end_with_session, end_with_turn, release_own, settle_qui
 pub use lifetime::Lapse;
 pub(crate) use lifetime::Lifetime;
 pub use number::{IssuedNumber, Numbering};
-pub(crate) use owners::shortlist;
 pub use owners::{ListOwners, Owners};
-pub(crate) use record::{BY_HAND_FIRST, Glance, Record, range_beneath};
+pub(crate) use owners::{first_few, shortlist};
+pub(crate) use record::{BY_HAND_FIRST, Glance, Record};
 pub use release::{Release, Released};
 pub use revoke::Revoke;
 use serde::{Deserialize, Serialize};

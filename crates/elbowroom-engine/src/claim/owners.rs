@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Census, Claim, Glance, Kind};
 use crate::engine::Tx;
+use crate::session::short_in_crowd;
 use crate::{Caller, Engine, Request, Result};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ pub struct Owners {
     pub claims: Vec<Claim>,
     /// How many claims the limit left out.
     pub more: usize,
+    /// In a [crowd](crate::session::CROWD), `more` says only whether there are any.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uncounted: bool,
 }
 
 impl Request for ListOwners {
@@ -27,12 +31,24 @@ impl Request for ListOwners {
 
     fn apply(self, engine: &Engine, _: &Caller) -> Result<Owners> {
         engine.read(|tx| {
+            if let Some(limit) = short_in_crowd(tx, self.limit)? {
+                let (claims, more) = first_few(tx, self.stale, limit)?;
+                let quiescent = claims.iter().chain(&more).all(|claim| !claim.live);
+                return Ok(Owners { quiescent, claims, more: more.iter().count(), uncounted: true });
+            }
             let census = Census::take(tx, tx.now, |_| {})?;
-            let (live, lapsed) = (census.live_count(), if self.stale { census.lapsed } else { 0 });
+            let (live, lapsed) = (census.live_count(tx)?, if self.stale { census.lapsed_count() } else { 0 });
             let claims = shortlist(tx, live, lapsed, self.limit)?;
-            Ok(Owners { quiescent: live == 0, more: live + lapsed - claims.len(), claims })
+            Ok(Owners { quiescent: live == 0, more: live + lapsed - claims.len(), claims, uncounted: false })
         })
     }
+}
+
+/// The start of the list where there has been no count, and the claim that would come next.
+pub(crate) fn first_few(tx: &Tx, with_lapsed: bool, limit: usize) -> Result<(Vec<Claim>, Option<Claim>)> {
+    let mut claims = shortlist(tx, limit + 1, if with_lapsed { limit + 1 } else { 0 }, Some(limit + 1))?;
+    let next = (claims.len() > limit).then(|| claims.remove(limit));
+    Ok((claims, next))
 }
 
 /// The first few of so many live and lapsed claims: live ones first, and the widest kinds first among those.

@@ -7,9 +7,10 @@ use elbowroom_pattern::Pattern;
 
 use super::{Claim, Kind, Lapse, Lifetime, Subject};
 use crate::engine::Tx;
+use crate::filing::{Place, anchor_of, places_near};
 use crate::process::Process;
 use crate::session::{Session, Who};
-use crate::store::{Json, Params, Row, RowResult, Word, borrowed_text, params, readable_time};
+use crate::store::{Json, Params, Row, RowResult, Word, among, borrowed_text, params, readable_time};
 use crate::team::{Topic, place_of, shown_worktree};
 use crate::time::Ttl;
 use crate::{Result, Span, Time};
@@ -37,7 +38,11 @@ pub(crate) struct Glance<'a> {
 impl Glance<'_> {
     /// Visits the claims of one kind, in order, for as long as `visit` says to go on.
     pub(crate) fn at(tx: &Tx, kind: Kind, mut visit: impl FnMut(&Glance) -> Result<bool>) -> Result<()> {
-        let anchors = if kind.is_paths() { "TRUE" } else { "anchor > '/' AND anchor < '0'" };
+        let anchors = match kind {
+            Kind::Repo => "anchor = '/repo'",
+            Kind::Item | Kind::Resource => "anchor > '/' AND anchor < '0'",
+            Kind::Area | Kind::File => "TRUE",
+        };
         Session::foresee_holders(tx, &format!("{anchors} AND kind = ?1"), [kind.as_ref()])?;
         let sql =
             format!("SELECT * FROM claims WHERE {anchors} AND kind = ?1 ORDER BY anchor, kind, key, worktree, session");
@@ -123,21 +128,30 @@ impl Record {
 
     /// The same for many items at once, given their keys.
     pub(crate) fn on_items(tx: &Tx, keys: &[String]) -> Result<Vec<Self>> {
-        let anchors = Json(keys.iter().map(|key| Subject::item(key, tx.workspace).anchor).collect::<Vec<_>>());
-        let condition = format!("anchor {} AND kind = 'item'", crate::store::among("?1"));
+        let (anchors, condition) = (item_anchors(tx, keys), format!("anchor {} AND kind = 'item'", among("?1")));
         let records = Self::originals(tx, &condition, [&anchors])?;
         (records.len() > 1).then(|| Session::foresee_holders(tx, &condition, [&anchors])).transpose()?;
         Ok(records)
     }
 
-    /// The keys, in lower case, of the items with a live claim. It is asked at every look at the board, so it reads
-    /// only what says whether a claim is live.
-    pub(crate) fn held_items(tx: &Tx) -> Result<HashSet<String>> {
-        let sql = "SELECT renewed_at, ttl, lapsed_at, claims.process, key, session, quiet_at, ended_at, sessions.process \
-                   FROM claims CROSS JOIN sessions \
-                   WHERE anchor > '//' AND anchor < '/0' AND kind = 'item' AND id = session";
+    /// The keys, in lower case, of the items with a live claim, up to so many.
+    pub(crate) fn held_items(tx: &Tx, most: usize) -> Result<HashSet<String>> {
+        Self::held(tx, "anchor > '//' AND anchor < '/0'", [], most)
+    }
+
+    /// Those of these keys.
+    pub(crate) fn held_among(tx: &Tx, keys: &[String]) -> Result<HashSet<String>> {
+        Self::held(tx, &format!("anchor {}", among("?1")), [item_anchors(tx, keys)], usize::MAX)
+    }
+
+    /// It is asked at every look at the board, so it reads only what says whether a claim is live.
+    fn held(tx: &Tx, anchors: &str, params: impl Params, most: usize) -> Result<HashSet<String>> {
+        let sql = format!(
+            "SELECT renewed_at, ttl, lapsed_at, claims.process, key, session, quiet_at, ended_at, sessions.process \
+             FROM claims CROSS JOIN sessions WHERE {anchors} AND kind = 'item' AND id = session"
+        );
         let (mut keys, mut holders) = (HashSet::new(), HashMap::new());
-        tx.db.each(sql, [], |row| {
+        tx.db.each_while(&sql, params, |row| {
             let (lifetime, process) = Self::read_lifetime(row, 0)?;
             let holder = match holders.entry(row.get::<String>(5)?) {
                 Entry::Occupied(known) => known.into_mut(),
@@ -150,23 +164,20 @@ impl Record {
             keys.extend(
                 lifetime.lapse(Some(*holder), process.as_ref(), tx.now).is_none().then(|| row.get(4)).transpose()?,
             );
-            Ok(())
+            Ok(keys.len() < most)
         })?;
         Ok(keys)
     }
 
     /// The claims on paths, in any worktree, that overlap `pattern`, each with a path that shows it.
     pub(crate) fn overlapping(tx: &Tx, pattern: &Pattern) -> Result<Vec<(Self, String)>> {
-        let (anchor, path) = (pattern.anchor(), pattern.as_path());
-        let above = anchor.match_indices('/').map(|(at, _)| &anchor[..at]).chain((!anchor.is_empty()).then_some(""));
-        let mut near = Vec::new();
-        for anchor in above.chain([&*anchor]) {
-            let condition = "anchor = ?1 AND (?2 IS NULL OR needle = '' OR instr(?2, needle) > 0)";
-            near.extend(Self::select(tx, condition, params![anchor, path])?);
-        }
-        if path.is_none() {
-            let (first, past) = range_beneath(&anchor);
-            near.extend(Self::select(tx, "anchor > ?1 AND anchor < ?2", [first, past])?);
+        let last = "SELECT anchor FROM claims WHERE anchor >= ?1 AND anchor <= ?2 ORDER BY anchor DESC LIMIT 1";
+        let (path, mut near) = (pattern.as_path(), Vec::new());
+        for place in places_near(pattern, |least, most| tx.db.one(last, [least, most], |row| row.get(0)))? {
+            near.extend(match place {
+                Place::At(anchor) => Self::select(tx, "anchor = ?1", [anchor])?,
+                Place::Between(range) => Self::select(tx, "anchor > ?1 AND anchor < ?2", range)?,
+            });
         }
         let example = |record: &Self| {
             let claimed = Pattern::decode(&record.subject.key).ok().filter(|_| record.subject.kind.is_paths())?;
@@ -217,6 +228,19 @@ impl Record {
         tx.db.execute(sql, params![anchor, Word(kind), key, worktree, self.session]).map(drop)
     }
 
+    /// Puts each claim on paths where its pattern belongs, as a repair must.
+    pub(crate) fn refile(tx: &Tx) -> Result<()> {
+        for mut record in Self::select(tx, "kind IN ('area', 'file')", [])? {
+            let anchor = Pattern::decode(&record.subject.key).map(|pattern| anchor_of(&pattern));
+            if let Some(anchor) = anchor.ok().filter(|anchor| *anchor != record.subject.anchor) {
+                record.delete(tx)?;
+                record.subject.anchor = anchor;
+                record.save(tx)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Why it is over, or `None` while it is live.
     pub(crate) fn lapse(&self, tx: &Tx) -> Result<Option<Lapse>> {
         Ok(self.lifetime.lapse(
@@ -244,12 +268,11 @@ impl Record {
     }
 }
 
+fn item_anchors(tx: &Tx, keys: &[String]) -> Json<Vec<String>> {
+    Json(keys.iter().map(|key| Subject::item(key, tx.workspace).anchor).collect())
+}
+
 /// A server keeps all but the paths of those who have a clone, and a clone only what has a worktree of its own.
 fn is_copy(tx: &Tx, kind: Kind, worktree: &str) -> bool {
     place_of(worktree).is_some_and(|(_, clone)| tx.seat.is_none() || (kind.is_paths() && clone.is_some()))
-}
-
-/// The two texts between which, exclusively, all paths beneath `folder` sort.
-pub(crate) fn range_beneath(folder: &str) -> (String, String) {
-    if folder.is_empty() { (String::new(), char::MAX.into()) } else { (format!("{folder}/"), format!("{folder}0")) }
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
+use crate::filing::anchor_of;
 use crate::item::{self, Stored};
 use crate::text::{self, quote};
 use crate::workspace::Scope;
@@ -42,8 +43,8 @@ pub(crate) struct Subject {
 impl Subject {
     pub(crate) fn paths(kind: Kind, scope: &Scope) -> Self {
         let Scope { pattern, worktree, subject } = scope;
-        let (worktree, shown) = (worktree.clone(), subject.clone());
-        Self { kind, key: pattern.encode(), anchor: pattern.anchor(), needle: pattern.needle(), worktree, shown }
+        let (worktree, shown, needle) = (worktree.clone(), subject.clone(), pattern.needle());
+        Self { kind, key: pattern.encode(), anchor: anchor_of(pattern), needle, worktree, shown }
     }
 
     pub(crate) fn named(kind: Kind, name: &str, workspace: &Workspace) -> Self {

@@ -1,15 +1,14 @@
 //! Finding the facts about a path by looking only along that path, since hooks do it on every edit.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use elbowroom_pattern::Pattern;
 use serde::{Deserialize, Serialize};
 
 use super::{Fact, FactRecord, Wording};
 use crate::Result;
-use crate::claim::range_beneath;
 use crate::engine::Tx;
+use crate::filing::{Place, anchor_of, places_near};
 use crate::memo::{Memo, Named};
 use crate::repair::Losses;
 use crate::store::Json;
@@ -19,22 +18,22 @@ use crate::workspace::Scope;
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Anchored(Vec<Pointer>);
 
-/// A fact's id, and its pattern's needle and encoded form.
+/// A fact's id, and its pattern's encoded form.
 #[derive(Serialize, Deserialize)]
-struct Pointer(String, String, String);
+struct Pointer(String, String);
 
 impl Memo for Anchored {
-    const TOPIC: &'static str = "facts-at";
+    const TOPIC: &'static str = "facts-on";
 }
 
 pub(super) fn update(tx: &Tx, before: Option<&Wording>, after: &Wording) -> Result<()> {
     let id = &after.fact.id;
     for (wording, is_added) in before.map(|before| (before, false)).into_iter().chain([(after, true)]) {
         let Some(pattern) = wording.pattern().filter(|_| wording.fact.forgotten.is_none()) else { continue };
-        let anchor = pattern.anchor();
+        let anchor = anchor_of(&pattern);
         let mut here = Anchored::get(tx, &anchor, "")?.unwrap_or_default();
         here.0.retain(|Pointer(other, ..)| other != id);
-        here.0.extend(is_added.then(|| Pointer(id.clone(), pattern.needle(), pattern.encode())));
+        here.0.extend(is_added.then(|| Pointer(id.clone(), pattern.encode())));
         if here.0.is_empty() { Anchored::remove(tx, &anchor, "") } else { here.put(tx, &anchor, "") }?;
     }
     Ok(())
@@ -42,23 +41,22 @@ pub(super) fn update(tx: &Tx, before: Option<&Wording>, after: &Wording) -> Resu
 
 /// The ids of the facts in force whose patterns overlap any of these.
 fn near<'a>(tx: &Tx, patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<BTreeSet<String>> {
-    let (mut ids, mut along) = (BTreeSet::new(), BTreeMap::new());
+    let mut ids = BTreeSet::new();
     for pattern in patterns {
-        let (anchor, path) = (pattern.anchor(), pattern.as_path());
-        let meets = |Pointer(_, needle, encoded): &&Pointer| match &path {
-            Some(path) => path.contains(needle) && Pattern::decode(encoded).is_ok_and(|own| own.matches(path)),
-            None => Pattern::decode(encoded).is_ok_and(|own| own.overlap(pattern).is_some()),
+        let path = pattern.as_path();
+        let meets = |Pointer(_, encoded): &Pointer| {
+            let is_near =
+                |own: Pattern| path.as_ref().map_or_else(|| own.overlap(pattern).is_some(), |path| own.matches(path));
+            Pattern::decode(encoded).is_ok_and(is_near)
         };
-        let mut look_in = |here: &Anchored| ids.extend(here.0.iter().filter(meets).map(|Pointer(id, ..)| id.clone()));
-        for above in anchor.match_indices('/').map(|(at, _)| &anchor[..at]).chain(["", &anchor]) {
-            look_in(match along.entry(above.to_owned()) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(Anchored::get(tx, above, "")?.unwrap_or_default()),
-            });
-        }
-        if path.is_none() {
-            let (first, past) = range_beneath(&anchor);
-            Anchored::between(tx, &first, &past)?.iter().for_each(|beneath| look_in(&beneath.memo));
+        for place in places_near(pattern, |least, most| Anchored::last_key(tx, least, most))? {
+            let found = match place {
+                Place::At(anchor) => Vec::from_iter(Anchored::get(tx, &anchor, "")?),
+                Place::Between((first, past)) => {
+                    Anchored::between(tx, &first, &past)?.into_iter().map(|it| it.memo).collect()
+                }
+            };
+            ids.extend(found.into_iter().flat_map(|here| here.0).filter(meets).map(|Pointer(id, _)| id));
         }
     }
     Ok(ids)

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::list::{Query, Unclaimed};
+use super::overview::Unclaimed;
+use super::query::Query;
 use super::record::Lane;
 use super::{Filter, Items, Stored};
 use crate::Result;
@@ -29,7 +30,7 @@ pub(crate) fn columns(tx: &Tx, find: Option<&str>, limit: usize) -> Result<Colum
     let column = |mut keys: Vec<String>, is_held: bool, total: Option<usize>| -> Result<Items> {
         keys.retain(|key| held.contains(key) == is_held && found.as_ref().is_none_or(|found| found.contains(key)));
         let items = Stored::entries(tx, &keys[..limit.min(keys.len())], None)?;
-        Ok(Items { items, more: total.unwrap_or(keys.len()).saturating_sub(limit) })
+        Ok(Items { items, more: total.unwrap_or(keys.len()).saturating_sub(limit), uncounted: false })
     };
     let lane = |lane: Lane, order: &str| {
         let total = found.is_none().then(|| unclaimed.count(tx, lane)).transpose()?;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 
-use super::list::Query;
+use super::query::Query;
 use super::record::UNFINISHED;
 use super::{Entry, Filter, Item, ItemStatus, ListItems, Step, Stored, taking, update};
 use crate::claim::{Lapse, Record};
@@ -48,20 +48,20 @@ pub struct Idle {
 
 /// By priority, then clear of others' live areas, then the oldest.
 pub(super) fn best(tx: &Tx, me: &Session, viewer: &Viewer, list: Option<&str>) -> Result<Option<Stored>> {
-    let held = Record::held_items(tx)?;
-    let keys = Query::new(Filter::Ready, list, Some(&me.identity())).keys(tx, held.len() + CANDIDATES)?;
-    let mut oldest: Option<Stored> = None;
-    for key in keys.iter().filter(|key| !held.contains(*key)) {
+    let (mut best, mut tried) = (None::<Stored>, 0);
+    Query::new(Filter::Ready, list, Some(&me.identity())).each_unheld(tx, |key| {
         let candidate = Stored::load(tx, key)?;
-        if oldest.as_ref().is_some_and(|oldest| oldest.item.priority < candidate.item.priority) {
-            break;
+        if best.as_ref().is_some_and(|oldest| oldest.item.priority < candidate.item.priority) {
+            return Ok(false);
         }
-        if is_clear(tx, viewer, &candidate.item)? {
-            return Ok(Some(candidate));
+        let is_clear = is_clear(tx, viewer, &candidate.item)?;
+        if is_clear || best.is_none() {
+            best = Some(candidate);
         }
-        oldest.get_or_insert(candidate);
-    }
-    Ok(oldest)
+        tried += 1;
+        Ok(!is_clear && tried < CANDIDATES)
+    })?;
+    Ok(best)
 }
 
 fn is_clear(tx: &Tx, viewer: &Viewer, item: &Item) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! Sessions: one conversation of one agent, or one person's terminal.
 
 mod announced;
+mod crowd;
 mod host;
 mod identity;
 mod lifecycle;
@@ -13,6 +14,8 @@ use std::rc::Rc;
 
 pub(crate) use announced::Announced;
 pub use announced::TakeAnnounced;
+pub use crowd::CROWD;
+pub(crate) use crowd::{short, short_in_crowd};
 pub use host::{Arrive, Arrived, Host, Role};
 pub(crate) use host::{McpCall, is_run};
 pub(crate) use identity::{AGENTS, Identity, Viewer};

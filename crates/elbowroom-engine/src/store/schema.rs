@@ -10,6 +10,7 @@ pub(crate) const MIGRATIONS: &[&str] = &[
     include_str!("migrations/002.sql"),
     include_str!("migrations/003.sql"),
     include_str!("migrations/004.sql"),
+    include_str!("migrations/005.sql"),
 ];
 
 /// Brings an existing store up to date, or declines it without writing.
@@ -57,6 +58,32 @@ mod tests {
         upgrade(&connection, MIGRATIONS).unwrap();
         let sql = "SELECT group_concat(concat_ws(':', lane, audience, list, size), ' ') FROM item_counts";
         assert_eq!(connection.query_row(sql, [], |row| row.get(0)), Ok("done:::2 free::a:1".to_owned()));
+    }
+
+    #[test]
+    fn wildcards_of_the_fourth_format_are_filed_as_new_ones_are() {
+        let connection = Connection::open_in_memory().unwrap();
+        start(&connection, &MIGRATIONS[..4]).unwrap();
+        let typed = ["**/*.ts", "a/*é.c", "a/x*", "a/b", "a/**", "**/x/y", "a/*.{c,h}", "*x[ab]", r"*x\[", "*\"q"];
+        let patterns = typed.map(|typed| elbowroom_pattern::Pattern::parse(typed).unwrap());
+        for pattern in &patterns {
+            let row = [pattern.head(), pattern.encode(), pattern.needle()];
+            let claim =
+                "INSERT INTO claims (anchor, kind, key, worktree, session, needle) VALUES (?1, '', ?2, '', '', ?3)";
+            let fact = "INSERT INTO memos VALUES ('facts-at', ?1, '', 0, json_array(json_array('F', ?3, ?2))) \
+                        ON CONFLICT DO UPDATE SET body = json_insert(body, '$[#]', excluded.body -> 0)";
+            [claim, fact].iter().for_each(|sql| assert_eq!(connection.execute(sql, row.clone()), Ok(1)));
+        }
+        upgrade(&connection, MIGRATIONS).unwrap();
+        for pattern in &patterns {
+            let sql = "SELECT claims.anchor, memos.key FROM claims, memos, json_each(body) \
+                       WHERE claims.key = ?1 AND topic = 'facts-on' AND value = json_array('F', ?1)";
+            let anchor = crate::filing::anchor_of(pattern);
+            assert_eq!(
+                connection.query_row(sql, [pattern.encode()], |row| row.try_into()),
+                Ok((anchor.clone(), anchor))
+            );
+        }
     }
 
     #[test]

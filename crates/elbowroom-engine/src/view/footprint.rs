@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::claim::Record;
 use crate::engine::Tx;
+use crate::filing::heads_along;
 use crate::session::{Session, State, Who};
 
 /// Comparing two patterns is dear, and thousands of areas can share a folder.
@@ -41,19 +42,19 @@ pub(super) struct Foot {
     worktree: String,
 }
 
-/// The claims that share an anchor, by their patterns' needles.
+/// The claims that share a head, by their patterns' needles.
 #[derive(Default)]
-struct Anchored {
+struct Filed {
     claims: BTreeMap<Vec<u8>, Vec<(Pattern, Foot)>>,
     needle_lengths: BTreeSet<usize>,
 }
 
-impl Anchored {
+impl Filed {
     fn all(&self) -> impl Iterator<Item = &(Pattern, Foot)> {
         self.claims.values().flatten()
     }
 
-    /// Those whose needles are in `path`, perhaps more than once. Hundreds can share the root as their anchor.
+    /// Those whose needles are in `path`, perhaps more than once. Hundreds can share the root as their head.
     fn near<'a>(&'a self, path: &[u8]) -> impl Iterator<Item = &'a (Pattern, Foot)> {
         let pieces = self.needle_lengths.range(1..).flat_map(|length| path.windows(*length)).chain([&[][..]]);
         pieces.filter_map(|piece| self.claims.get(piece)).flatten()
@@ -62,8 +63,8 @@ impl Anchored {
 
 pub(super) struct Footprints<'a> {
     tx: &'a Tx<'a>,
-    /// Live claims, by their patterns' anchors.
-    held: BTreeMap<String, Anchored>,
+    /// Live claims, by their patterns' heads.
+    held: BTreeMap<String, Filed>,
     /// Present changes, by path.
     pub(super) changed: BTreeMap<String, Vec<Foot>>,
     /// By a hash of their feet: the same sessions stand on every file of an area that they share.
@@ -78,9 +79,9 @@ impl<'a> Footprints<'a> {
                 && let Ok(pattern) = Pattern::decode(&record.subject.key)
             {
                 let foot = Foot { session: Some(record.session), worktree: record.subject.worktree };
-                let anchored = prints.held.entry(record.subject.anchor).or_default();
-                anchored.needle_lengths.insert(record.subject.needle.len());
-                anchored.claims.entry(record.subject.needle.into()).or_default().push((pattern, foot));
+                let filed = prints.held.entry(pattern.head()).or_default();
+                filed.needle_lengths.insert(record.subject.needle.len());
+                filed.claims.entry(record.subject.needle.into()).or_default().push((pattern, foot));
             }
         }
         tx.db.each("SELECT DISTINCT path, session, worktree FROM changes WHERE state = 'present'", [], |row| {
@@ -90,15 +91,14 @@ impl<'a> Footprints<'a> {
         Ok(prints)
     }
 
-    /// The claims anchored at `path` or at a folder above it.
-    fn along(&self, path: &str) -> impl Iterator<Item = &Anchored> {
-        let above = path.match_indices('/').map(move |(at, _)| &path[..at]).chain((!path.is_empty()).then_some(""));
-        above.chain([path]).filter_map(|anchor| self.held.get(anchor))
+    /// The claims whose head is `path` or a folder above it.
+    fn along(&self, path: &str) -> impl Iterator<Item = &Filed> {
+        heads_along(path).filter_map(|head| self.held.get(head))
     }
 
     pub(super) fn holders(&self, path: &str) -> Vec<&Foot> {
         let path = self.tx.workspace.worktree.as_ref().map_or(path.into(), |worktree| worktree.fold(path));
-        let near = self.along(&path).flat_map(|anchored| anchored.near(path.as_bytes()));
+        let near = self.along(&path).flat_map(|filed| filed.near(path.as_bytes()));
         near.filter(|(pattern, _)| pattern.matches(&path)).map(|(_, foot)| foot).collect()
     }
 
@@ -140,8 +140,8 @@ impl<'a> Footprints<'a> {
 
     /// The changed files that are shared, and one path for each group of sessions whose claims meet only elsewhere.
     pub(super) fn meetings(&self) -> Result<Vec<Meeting>> {
-        let pairs = self.held.iter().flat_map(|(anchor, here)| {
-            let others = || self.along(anchor).flat_map(Anchored::all);
+        let pairs = self.held.iter().flat_map(|(head, here)| {
+            let others = || self.along(head).flat_map(Filed::all);
             here.all().flat_map(move |claim| others().map(move |other| (claim, other)))
         });
         let examples: BTreeSet<String> = pairs

@@ -112,7 +112,7 @@ impl Page {
             self.line("No live claims.");
         }
         self.claims(&owners.claims);
-        self.rest(owners.more);
+        self.rest_unless(owners.uncounted, owners.more);
     }
 
     pub(super) fn claims(&mut self, claims: &[Claim]) {

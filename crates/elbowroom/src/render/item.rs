@@ -21,13 +21,13 @@ impl Page {
         self.entries(items);
     }
 
-    fn entries(&mut self, Items { items, more }: &Items) {
+    fn entries(&mut self, Items { items, more, uncounted }: &Items) {
         self.table(items, |page, entry| {
             let Item { key, priority, title, list, .. } = &entry.item;
             let list = list.as_deref().map(|list| format!("in {}", name(list))).unwrap_or_default();
             [name(key), format!("P{priority}"), page.standing(entry), quoted(title), list]
         });
-        self.rest(*more);
+        self.rest_unless(*uncounted, *more);
     }
 
     /// Whose turn it is, in a few words.
@@ -191,10 +191,11 @@ impl Page {
         self.line("");
     }
 
-    pub(super) fn board(&mut self, Overview { ready, claimed, blocked, done, .. }: &Overview) {
+    pub(super) fn board(&mut self, Overview { ready, claimed, blocked, done, uncounted, .. }: &Overview) {
         if ready + claimed + blocked + done > 0 {
             let next = if *ready > 0 { format!(" Take one with {}.", self.spell(Move::Next)) } else { String::new() };
-            self.line(format!("Board: {ready} ready, {claimed} claimed, {blocked} waiting, {done} done.{next}"));
+            let claimed = if *uncounted { " or".to_owned() } else { format!(", {claimed}") };
+            self.line(format!("Board: {ready} ready{claimed} claimed, {blocked} waiting, {done} done.{next}"));
         }
     }
 }

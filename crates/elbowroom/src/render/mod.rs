@@ -87,9 +87,14 @@ impl Page {
     }
 
     fn rest(&mut self, count: usize) {
+        self.rest_unless(false, count);
+    }
+
+    fn rest_unless(&mut self, uncounted: bool, count: usize) {
         if count > 0 {
-            let way = self.either(" (--full shows all)", "");
-            self.line(format!("… and {count} more{way}."));
+            let (way, count) =
+                (self.either(" (--full shows all)", ""), if uncounted { "" } else { &format!("{count} ") });
+            self.line(format!("… and {count}more{way}."));
         }
     }
 

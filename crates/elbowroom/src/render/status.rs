@@ -1,5 +1,6 @@
 //! The whole picture.
 
+use elbowroom_engine::session::CROWD;
 use elbowroom_engine::status::Status;
 
 use super::Page;
@@ -9,9 +10,14 @@ use crate::hook::Failure;
 impl Page {
     pub(crate) fn status(&mut self, status: &Status, failure: Option<&Failure>) {
         self.inbox(&status.board);
-        let (sessions, claims) =
-            (count(status.sessions.len(), "session"), count(status.claims.len() + status.more, "live claim"));
-        self.line(format!("{sessions}, {claims}. Mode: {}.", status.mode));
+        let counts = match status.uncounted {
+            true => format!("Over {CROWD} sessions have been active lately"),
+            false => {
+                let sessions = count(status.sessions.len() + status.more_sessions, "session");
+                format!("{sessions}, {}", count(status.claims.len() + status.more, "live claim"))
+            }
+        };
+        self.line(format!("{counts}. Mode: {}.", status.mode));
         status.team.iter().for_each(|team| self.team(team));
         self.board(&status.board);
         if !status.sessions.is_empty() {
@@ -27,11 +33,12 @@ impl Page {
                 session.who.intent.as_deref().map(quoted).unwrap_or_default(),
             ]
         });
+        self.rest_unless(status.uncounted, status.more_sessions);
         if !status.claims.is_empty() {
             self.line("\nClaims");
         }
         self.claims(&status.claims);
-        self.rest(status.more);
+        self.rest_unless(status.uncounted, status.more);
         if status.stale_count > 0 {
             let stale = count(status.stale_count, "stale claim");
             self.line(format!("\n{stale}, in nobody's way: see `elbow owners --stale`, or clear with `elbow gc`."));

@@ -6,6 +6,7 @@ mod claims;
 #[path = "../common/mod.rs"]
 mod common;
 mod completions;
+mod crowd;
 mod fail_open;
 mod hooks;
 mod identity;

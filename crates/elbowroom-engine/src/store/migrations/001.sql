@@ -8,7 +8,7 @@ CREATE TABLE sessions (
   hooked BIGINT, in_turn BIGINT, shared_process BIGINT, process TEXT, shell_words TEXT, turn BIGINT, pad TEXT
 ) WITHOUT ROWID;
 
--- `anchor` is the literal head of a path pattern, so a look-up visits only the claims along one path.
+-- `anchor` is where `filing.rs` files a claim, so that a look-up visits only those along one path.
 CREATE TABLE claims (
   anchor TEXT, kind TEXT, key TEXT, worktree TEXT, session TEXT,
   needle TEXT, subject TEXT, reason TEXT, automatic BIGINT,

@@ -8,7 +8,7 @@ use crate::claim::Record;
 use crate::item::{self, Columns, Overview, Stored};
 use crate::message::Message;
 use crate::news::{self, Routine};
-use crate::session::Session;
+use crate::session::{Session, short_in_crowd};
 use crate::{Caller, Engine, Request, Result, gc, notice, view};
 
 /// Replies with the caller's unread messages, and sends the rest of its news down the feed.
@@ -81,7 +81,7 @@ impl Request for GetOverview {
     type Reply = Overview;
 
     fn apply(self, engine: &Engine, _: &Caller) -> Result<Overview> {
-        engine.read(|tx| item::overview(tx, self.limit))
+        engine.read(|tx| item::overview(tx, self.limit, short_in_crowd(tx, self.limit)?.is_some()))
     }
 }
 
