@@ -81,5 +81,5 @@ fn move_back(tx: &Tx, from: Time) -> Result<()> {
         );
         tx.db.execute(&sql, params![from.millis() - tx.now.millis(), floor])?;
     }
-    Ok(())
+    crate::team::touch_all(tx)
 }

@@ -51,7 +51,7 @@ pub(crate) struct Tx<'a> {
     /// Thousands of claims share a few sessions, and judging a session may mean probing its process.
     pub(crate) sessions: RefCell<HashMap<String, Option<Rc<Session>>>>,
     pub(crate) seat: Option<&'a Seat>,
-    /// On a server, what has changed of which clones keep copies.
+    /// What has changed, of all that a team shares.
     pub(crate) touched: RefCell<BTreeSet<Topic>>,
     abandoned: Cell<bool>,
     durable: Cell<bool>,
@@ -188,6 +188,7 @@ impl Engine {
                 let tx = self.begin(store.db(), self.now(), Config::load(&store.db())?);
                 if clock::follow(&tx)? | copy::notice(&tx)? {
                     // What these two have set right must stand even if the request is refused.
+                    team::review_touched(&tx)?;
                     transaction.commit()?;
                     return self.write(work);
                 }
@@ -197,6 +198,7 @@ impl Engine {
         let reply = work(&tx);
         match (own, &self.seat, reply.is_ok() && !tx.abandoned.get() && !self.is_rehearsing.get()) {
             (Some((store, transaction)), _, true) => {
+                team::review_touched(&tx)?;
                 transaction.commit()?;
                 if tx.durable.get() {
                     store.sync()?;
@@ -260,9 +262,9 @@ impl Tx<'_> {
         self.seat?.origin()
     }
 
-    /// Says that something has changed of which a team's clones keep copies.
+    /// Says that something has changed of which a team keeps copies.
     pub(crate) fn touch(&self, topic: fn(String) -> Topic, id: &str) {
-        self.touched.borrow_mut().extend(self.seat.map(|_| topic(id.to_owned())));
+        self.touched.borrow_mut().insert(topic(id.to_owned()));
     }
 
     /// Lets the request reply as usual while nothing that it wrote is kept.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::session::{Session, State};
+use crate::team::AFAR;
 use crate::{Caller, Engine, Request, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -31,7 +32,7 @@ impl Request for TakeInventory {
                 counted.map(|number| number.unwrap_or(0) as usize)
             };
             let sessions =
-                Session::select(tx, "ended_at IS NULL AND quiet_at > ?1 AND id NOT LIKE '@%:%:%'", [tx.now])?;
+                Session::select(tx, &format!("ended_at IS NULL AND quiet_at > ?1 AND id NOT {AFAR}"), [tx.now])?;
             Ok(Inventory {
                 items: count("items")?,
                 messages: count("messages")?,

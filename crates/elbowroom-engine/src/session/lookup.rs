@@ -6,7 +6,7 @@ use super::Session;
 use super::identity::ambiguous;
 use crate::Result;
 use crate::engine::Tx;
-use crate::team::{Origin, is_afar};
+use crate::team::{AFAR, Origin, is_afar};
 
 impl Session {
     /// Looks a session up by its id, a subagent's own id, its shown name, or the part of that after `#`.
@@ -20,7 +20,7 @@ impl Session {
             // A clone's copies of its teammates' sessions are not there to be named.
             None => {
                 let names = "name = ?1 OR name = agent || '#' || ?1 OR id = parent || '/' || ?1";
-                Self::select(tx, &format!("({names}) AND id NOT LIKE '@%:%:%'"), [name])
+                Self::select(tx, &format!("({names}) AND id NOT {AFAR}"), [name])
             }
         };
         let mut found = found?;

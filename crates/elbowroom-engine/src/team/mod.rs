@@ -12,9 +12,9 @@ mod routes;
 mod server;
 
 pub use clone::{Connect, Exchange, Join, Joining, Leave, Left, Membership, Network, Standing, save_durably};
-pub(crate) use clone::{Line, note_delivery, note_heir, refuse_if_joined};
+pub(crate) use clone::{Line, note_delivery, note_heir, refuse_if_joined, review_touched, touch_all};
+pub(crate) use origin::{AFAR, is_afar, local_part, shown_worktree};
 pub use origin::{Origin, place_of};
-pub(crate) use origin::{is_afar, local_part, shown_worktree};
 pub(crate) use protocol::Afar;
 pub use protocol::{Hello, PROTOCOL, Welcome, mismatch};
 pub use routes::is_bulk;

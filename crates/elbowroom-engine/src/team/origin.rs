@@ -95,6 +95,9 @@ fn split(id: &str) -> Option<(&str, &str, &str)> {
     Some((parts.next()?, parts.next()?, parts.next()?))
 }
 
+/// [`is_afar`] in SQL, to follow a column.
+pub(crate) const AFAR: &str = "LIKE '@%:%:%'";
+
 /// Whether a session's id, or a worktree's key, is one of the server's.
 pub(crate) fn is_afar(id: &str) -> bool {
     split(id).is_some()

@@ -104,6 +104,28 @@ fn a_dead_process_frees_its_items_at_its_clones_next_call() {
 }
 
 #[test]
+fn a_card_is_sent_again_when_it_changes_while_its_session_is_idle() {
+    let (team, server, alice, bob) = pair();
+    let tool = Standin::start();
+    for claim in ["--file a --ttl 1h", "brief/ --ttl 5m", &format!("tied/ --pid {}", tool.pid()), "kept/"] {
+        alice.run("idle", &format!("claim {claim}")).exits(0);
+    }
+    let seen = || {
+        (0..2).for_each(|_| drop(alice.elbow("owners").exits(0)));
+        let mut held = bob.elbow("owners --stale --json").rows("claims", &["subject", "name"]);
+        held.sort();
+        held.join(", ").replace("@alice", "")
+    };
+    assert_eq!(seen(), "a idle, brief idle, kept idle, tied idle");
+    alice.run("thief", "claim --file a --steal --ttl 1h").exits(0);
+    assert_eq!(seen(), "a thief, brief idle, kept idle, tied idle");
+    drop(tool);
+    assert_eq!(seen(), "a thief, brief idle, kept idle");
+    team.advance("6m", &server, &[&alice, &bob]);
+    assert_eq!(seen(), "a thief, kept idle");
+}
+
+#[test]
 fn a_long_command_keeps_its_task_and_a_quiet_session_loses_it() {
     let (team, server, alice, bob) = pair();
     let a = alice.claude("A");

@@ -4,7 +4,7 @@ use super::Line;
 use crate::claim::{Claim, Record, Release, Released, Renew, Revoke, Subjects, Take, Taken};
 use crate::gc::{Collect, Collected};
 use crate::session::{Done, Finished};
-use crate::team::origin::{OWN_COPY, is_afar, shown_worktree};
+use crate::team::origin::{AFAR, OWN_COPY, is_afar, shown_worktree};
 use crate::team::protocol::Afar;
 use crate::team::server::{FindItems, Sweep};
 use crate::{Caller, Request, Result, item};
@@ -169,7 +169,7 @@ pub(in crate::team) fn collect(line: &Line, caller: &Caller, collect: Collect) -
     // A teammate who has gone away sends no card that would take these back.
     let copies = line.engine.write(|tx| {
         let mut count = 0;
-        for copy in Record::select(tx, "kind IN ('area', 'file') AND worktree LIKE '@%:%:%'", [])? {
+        for copy in Record::select(tx, &format!("kind IN ('area', 'file') AND worktree {AFAR}"), [])? {
             count += copy.lapse(tx)?.map_or(Ok(0), |_| copy.delete(tx).map(|()| 1))?;
         }
         Ok(count)

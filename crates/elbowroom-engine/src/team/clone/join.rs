@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::Membership;
 use super::line::{Line, Link, Network};
 use super::membership::save_durably;
-use super::publish::Published;
+use super::publish;
 use crate::claim;
 use crate::engine::Tx;
 use crate::export::{self, Export, Record};
@@ -100,6 +100,7 @@ impl Join {
             membership.is_settled.then(|| crate::fact::clear(tx)).transpose()?;
             let is_same = was_member.as_ref().is_some_and(|old| old.origin == membership.origin);
             let (received, edition) = if is_same { (link.received, link.edition) } else { (0, 0) };
+            super::touch_all(tx)?;
             Link { received, edition, ..Link::default() }.put(tx, "", "")
         })?;
 
@@ -186,7 +187,7 @@ fn live_claims(tx: &Tx) -> Result<Vec<(String, Holding)>> {
     let mut claims = Vec::new();
     for record in claim::Record::select(tx, "kind IN ('item', 'repo')", [])? {
         if record.lapse(tx)?.is_none() {
-            Published::default().put(tx, "", &record.session)?;
+            publish::insist(tx, &record.session, None)?;
             claims.push((record.session.clone(), Holding::of(&record)));
         }
     }

@@ -9,7 +9,7 @@ use crate::claim::{self, Kind};
 use crate::export::{self, Export, Merged};
 use crate::item::HUMAN;
 use crate::session::Session;
-use crate::team::origin::{OWN_COPY, shown_worktree};
+use crate::team::origin::{AFAR, OWN_COPY, shown_worktree};
 use crate::team::server::Depart;
 use crate::{Caller, Engine, Error, Result};
 
@@ -46,8 +46,8 @@ impl Leave {
         };
 
         Membership { is_settled: false, ..line.membership.clone() }.save(store_dir)?;
-        let own = "instr(worktree, ?1) = 1 OR (kind = 'area' AND worktree NOT LIKE '@%:%:%')";
-        let mut held = engine.read(|tx| claim::Record::select(tx, own, [OWN_COPY]))?;
+        let own = format!("instr(worktree, ?1) = 1 OR (kind = 'area' AND worktree NOT {AFAR})");
+        let mut held = engine.read(|tx| claim::Record::select(tx, &own, [OWN_COPY]))?;
         held.retain(|record| !record.subject.kind.is_paths() || record.came_with_item());
         if has_copy && line.membership.may_write {
             // Failing this, the clone's claims there run out.

@@ -6,13 +6,14 @@ use super::hooks::WORTH_WAITING;
 use super::line::Link;
 use super::publish::{self, Published};
 use super::receipts;
+use super::review::Review;
 use crate::claim::Kind;
 use crate::engine::Tx;
 use crate::fact::FactRecord;
 use crate::memo::Memo;
 use crate::session::Session;
 use crate::team::card::Card;
-use crate::team::origin::{OWN_COPY, is_afar};
+use crate::team::origin::{AFAR, OWN_COPY, is_afar};
 use crate::team::protocol::{CLOCKS_AGREE_MILLIS, Entry, Envelope};
 use crate::{Engine, Result, Time, item};
 
@@ -95,8 +96,8 @@ fn copy_own(tx: &Tx, mut card: Card) -> Result<()> {
 
 /// Removes every copy, and all that was noted about the server.
 pub(super) fn forget(tx: &Tx) -> Result<()> {
-    tx.db.execute("DELETE FROM claims WHERE worktree LIKE '@%:%:%'", [])?;
-    tx.db.execute("DELETE FROM edits WHERE session LIKE '@%:%:%'", [])?;
-    tx.db.execute("DELETE FROM sessions WHERE id LIKE '@%:%:%'", [])?;
-    tx.db.execute("DELETE FROM memos WHERE topic IN (?1, ?2)", [Link::TOPIC, Published::TOPIC]).map(drop)
+    for (table, column) in [("claims", "worktree"), ("edits", "session"), ("sessions", "id")] {
+        tx.db.execute(&format!("DELETE FROM {table} WHERE {column} {AFAR}"), [])?;
+    }
+    [Link::clear, Published::clear, Review::clear].iter().try_for_each(|clear| clear(tx))
 }

@@ -10,6 +10,7 @@ mod mirror;
 pub(super) mod news;
 mod publish;
 pub(super) mod receipts;
+mod review;
 mod unanswered;
 pub(super) mod views;
 
@@ -22,6 +23,7 @@ pub(crate) use membership::refuse_if_joined;
 pub use membership::{Membership, save_durably};
 pub(crate) use publish::note_heir;
 pub(crate) use receipts::note_delivery;
+pub(crate) use review::{review_touched, touch_all};
 pub use views::Standing;
 
 use super::routes::Shared;

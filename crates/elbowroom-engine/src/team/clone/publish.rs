@@ -1,10 +1,9 @@
-//! Which cards the server has yet to get. They are compared with what was last sent, so no rule needs to say so.
-
-use std::collections::HashMap;
+//! Which cards the server has yet to get. Those under review are compared with what was last sent.
 
 use serde::{Deserialize, Serialize};
 
 use super::line::Link;
+use super::review::Review;
 use crate::claim::{Lapse, Record};
 use crate::engine::Tx;
 use crate::memo::Memo;
@@ -34,48 +33,52 @@ impl Memo for Published {
 
 /// The reports to send, the caller's first.
 pub(super) fn due(engine: &Engine, me: Option<&Vouched>, limit: usize) -> Result<Vec<Report>> {
-    if engine.read(changed)?.is_empty() {
+    let ids = engine.read(Review::due)?;
+    if ids.is_empty() {
         return Ok(Vec::new());
     }
     engine.write(|tx| {
-        let mut reports = changed(tx)?;
+        let mut sessions = ids.iter().map(|id| Ok((id, Session::load(tx, id)?))).collect::<Result<Vec<_>>>()?;
         let is_mine =
             |id: &String| me.is_some_and(|me| me.identity.id == *id || me.identity.parent.as_ref() == Some(id));
         // An heir must be known before it inherits.
-        reports.sort_by_key(|report| (!is_mine(&report.card.session), report.card.is_over()));
-        reports.truncate(limit);
-        let link = Link::load(tx)?;
+        sessions.sort_by_key(|(id, session)| (!is_mine(id), session.as_ref().map(|it| it.state == State::Ended)));
+        let (link, mut reports) = (Link::load(tx)?, Vec::new());
         let edition = tx.now.millis().max(link.edition + 1);
-        for report in &mut reports {
-            report.edition = edition;
-            Published { digest: None, edition, heir: report.heir.clone() }.put(tx, "", &report.card.session)?;
+        for (id, session) in sessions {
+            match session {
+                _ if reports.len() == limit => break,
+                Some(session) => reports.extend(if_changed(tx, &session, edition)?),
+                None => Review::NEVER.set(tx, id)?,
+            }
         }
-        Link { edition, ..link }.put(tx, "", "").map(|()| reports)
+        (!reports.is_empty()).then(|| Link { edition, ..link }.put(tx, "", "")).transpose().map(|_| reports)
     })
 }
 
-fn changed(tx: &Tx) -> Result<Vec<Report>> {
-    let published: HashMap<_, _> = Published::all(tx)?.into_iter().map(|kept| (kept.session, kept.memo)).collect();
-    let condition = "(ended_at IS NULL AND quiet_at > ?1) OR id IN (SELECT session FROM memos WHERE topic = ?2)";
-    let mut reports = Vec::new();
-    for session in Session::select(tx, &format!("id NOT LIKE '@%:%:%' AND ({condition})"), (tx.now, Published::TOPIC))?
-    {
-        let last = published.get(&session.id);
-        if last.is_some() || session.state == State::Active {
-            let heir = last.and_then(|last| last.heir.clone()).filter(|_| session.ended_at.is_some());
-            let report = report(tx, &session, heir)?;
-            reports.extend((last.and_then(|last| last.digest) != Some(digest(&report)?)).then_some(report));
-        }
-    }
+/// A card stays under review until it is found to be as the server has it.
+fn if_changed(tx: &Tx, session: &Session, edition: i64) -> Result<Option<Report>> {
+    let Some(last) = Published::get(tx, "", &session.id)?.or((session.state == State::Active).then(Default::default))
+    else {
+        return Review::NEVER.set(tx, &session.id).map(|()| None);
+    };
+    let (report, review) = report(tx, session, last.heir.filter(|_| session.ended_at.is_some()))?;
     // One that could not be taken would hold up all the rest.
-    reports.retain(|report| report.card.check().is_ok());
-    Ok(reports)
+    if last.digest == Some(digest(&report)?) || report.card.check().is_err() {
+        return review.set(tx, &session.id).map(|()| None);
+    }
+    Published { digest: None, edition, heir: report.heir.clone() }.put(tx, "", &session.id)?;
+    Ok(Some(Report { edition, ..report }))
 }
 
-fn report(tx: &Tx, session: &Session, heir: Option<String>) -> Result<Report> {
+/// The report, and when it will no longer hold.
+fn report(tx: &Tx, session: &Session, heir: Option<String>) -> Result<(Report, Review)> {
     let (mut claims, mut dead) = (Vec::new(), Vec::new());
+    let mut living = Vec::from_iter(session.process.clone().filter(|_| session.state != State::Ended));
     for record in Record::select(tx, "session = ?1", [&session.id])? {
-        match (record.lapse(tx)?, is_afar(&record.subject.worktree)) {
+        let lapse = record.lapse(tx)?;
+        living.extend(record.process.clone().filter(|process| lapse.is_none() && !living.contains(process)));
+        match (lapse, is_afar(&record.subject.worktree)) {
             (Some(Lapse::ProcessGone), true) => dead.extend(record.process.as_ref().map(Process::afar)),
             (None, false) if record.subject.kind.is_paths() => claims.push(record),
             _ => {}
@@ -89,7 +92,8 @@ fn report(tx: &Tx, session: &Session, heir: Option<String>) -> Result<Report> {
     if session.in_turn {
         card.quiet_at = card.quiet_at.max(card.seen_at.map(|seen| seen + OPEN_SHELL));
     }
-    Ok(Report { card, edition: 0, heir, dead })
+    let first_end = claims.iter().filter_map(|record| record.lifetime.ends_at(Some(session.vitals()))).min();
+    Ok((Report { card, edition: 0, heir, dead }, Review::Upon(first_end, living)))
 }
 
 fn digest(report: &Report) -> Result<u64> {
@@ -121,7 +125,13 @@ pub(super) fn arrived(tx: &Tx, reports: &[Report]) -> Result<()> {
 /// Has the server told who takes a session's place, so that its messages follow.
 pub(crate) fn note_heir(tx: &Tx, session: &str, heir: &str) -> Result<()> {
     match Link::get(tx, "", "")? {
-        Some(_) => Published { heir: Some(heir.to_owned()), ..Published::default() }.put(tx, "", session),
+        Some(_) => insist(tx, session, Some(heir)),
         None => Ok(()),
     }
+}
+
+/// Has a session reported even if it is not active.
+pub(super) fn insist(tx: &Tx, session: &str, heir: Option<&str>) -> Result<()> {
+    Published { heir: heir.map(str::to_owned), ..Published::default() }.put(tx, "", session)?;
+    Review::Now.set(tx, session)
 }
