@@ -7,15 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Tx;
 use crate::memo::Memo;
-use crate::store::params;
+use crate::store::{Param, params};
 use crate::{Result, Time};
 
 /// So many rows of each kind make a stretch. It is several times what is written between two steps.
 const STRETCH: i64 = 512;
-/// Stands for that table among the topics of memos.
-const SESSIONS: &str = "sessions";
 
-/// For each topic, the key and the session at which the next stretch starts. With none, it starts at the beginning.
+/// For each topic or table, the key and the session at which the next stretch starts. With none, it starts at the beginning.
 #[derive(Default, Serialize, Deserialize)]
 struct Places(BTreeMap<String, (String, String)>);
 
@@ -55,14 +53,26 @@ impl<'a> Broom<'a> {
         Ok(())
     }
 
-    /// At most `limit` sessions of the next stretch that were quiet before `before`.
-    pub(crate) fn sessions(&mut self, before: Time, limit: usize) -> Result<Vec<String>> {
-        let (_, first) = self.places.0.remove(SESSIONS).unwrap_or_default();
-        let (mut found, mut seen) = (Vec::new(), 0);
-        let sql = "SELECT id, (quiet_at < ?2) IS TRUE FROM sessions WHERE id >= ?1 ORDER BY id LIMIT ?3";
-        self.tx.db.each_while(sql, params![first, before, self.stretch + 1], |row| {
+    /// The ids of at most `limit` rows that are ripe, in the next stretch of a part of a table. Both are SQL conditions,
+    /// and `times` are the second's from `?3` on.
+    pub(crate) fn ripe(
+        &mut self,
+        id: &str,
+        table: &str,
+        part: &str,
+        is_ripe: &str,
+        times: &[Time],
+        limit: usize,
+    ) -> Result<Vec<String>> {
+        let (_, first) = self.places.0.remove(table).unwrap_or_default();
+        let (mut found, mut seen, rows) = (Vec::new(), 0, self.stretch + 1);
+        let sql =
+            format!("SELECT {id}, ({is_ripe}) IS TRUE FROM {table} WHERE {part} AND {id} >= ?1 ORDER BY {id} LIMIT ?2");
+        let params: Vec<&dyn Param> =
+            [&first as &dyn Param, &rows].into_iter().chain(times.iter().map(|at| at as _)).collect();
+        self.tx.db.each_while(&sql, params, |row| {
             if seen == self.stretch || found.len() == limit {
-                self.places.0.insert(SESSIONS.to_owned(), (String::new(), row.get(0)?));
+                self.places.0.insert(table.to_owned(), (String::new(), row.get(0)?));
                 return Ok(false);
             }
             seen += 1;

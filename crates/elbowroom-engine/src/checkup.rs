@@ -37,6 +37,14 @@ pub(crate) fn note(tx: &Tx, session: &Session, agent: &str, starts_turn: bool) -
     Ok(())
 }
 
+/// Keeps of a past session only when its agent's hooks last fired there.
+pub(crate) fn retire(tx: &Tx, session: &Session) -> Result<()> {
+    let sql = "INSERT INTO memos SELECT topic, key, body, at, body FROM memos WHERE topic = ?1 AND key = ?2 AND session = ?3 \
+               ON CONFLICT (topic, key, session) DO UPDATE SET at = excluded.at WHERE memos.at < excluded.at";
+    tx.db.execute(sql, [Fired::TOPIC, &session.worktree, &session.id])?;
+    Fired::remove(tx, &session.worktree, &session.id)
+}
+
 pub(crate) fn prune(broom: &mut Broom, cutoff: Time) -> Result<()> {
     broom.memos(Fired::TOPIC, cutoff)
 }
@@ -104,7 +112,7 @@ impl Request for GetSightings {
     }
 }
 
-/// What the memos say. There is one for each session of the last weeks, so they are read without copying.
+/// What the memos say. There is one for each session that is not past, so they are read without copying.
 struct Firings {
     /// By agent and worktree.
     places: BTreeMap<(String, String), Seen>,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Tx;
 use crate::memo::Memo;
+use crate::session::Session;
 use crate::store::params;
 use crate::time::Ttl;
 use crate::{Result, Span, Time};
@@ -74,6 +75,7 @@ pub(crate) fn for_pruning(tx: &Tx) -> Result<Time> {
 fn move_back(tx: &Tx, from: Time) -> Result<()> {
     // Nothing lasts longer than this, so nothing need be made older, and so ripe for pruning.
     let floor = tx.now - Ttl::MAX;
+    Session::recall_past(tx)?;
     for (table, column, condition) in RUNNING {
         let sql = format!(
             "UPDATE {table} SET {column} = CASE WHEN {column} - ?1 > ?2 THEN {column} - ?1 ELSE ?2 END \

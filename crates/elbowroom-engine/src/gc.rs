@@ -6,6 +6,7 @@ use crate::broom::Broom;
 use crate::change::{pruning, retention};
 use crate::claim::{self, Record};
 use crate::engine::Tx;
+use crate::session::Session;
 use crate::store::{Store, params};
 use crate::time::Ttl;
 use crate::{Caller, Engine, Request, Result, Time, activity, clock};
@@ -101,11 +102,12 @@ fn prune(tx: &Tx, mut broom: Broom, now: Time, budget: i64) -> Result<Collected>
 
     // However short the history is kept, a session stays for as long as one of its claims could be live.
     let silent_since = cutoff.min(now - Ttl::MAX);
-    for id in broom.sessions(silent_since, budget as usize / 32)? {
+    Session::retire(tx, &mut broom, now, silent_since, budget as usize / 8)?;
+    for id in Session::forget(tx, &mut broom, silent_since, budget as usize / 8)? {
         collected.claims += tx.db.execute("DELETE FROM claims WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM told WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM notices WHERE session = ?1", [&id])?;
-        collected.sessions += tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&id])?;
+        collected.sessions += 1;
     }
     broom.put_away().map(|()| collected)
 }

@@ -16,7 +16,7 @@ use crate::item::{Item, Note};
 use crate::message::{Delivery, Message};
 use crate::notice::Notice;
 use crate::pad::{Pad, Revision};
-use crate::session::Session;
+use crate::session::{Past, Session};
 use crate::store::salvage::{Repairing, Salvaged, Traces};
 use crate::{Caller, Code, Engine, Error, Request, Result, activity, change, fact, item, pad};
 
@@ -151,6 +151,7 @@ fn unreadable(tx: &Tx) -> Result<Vec<Rows>> {
         sift(tx, ("memos", "body", "TRUE"), is::<serde::de::IgnoredAny>)?,
         sift(tx, ("memos", "body", "topic = 'fact'"), is::<FactRecord>)?,
         sift(tx, ("memos", "body", "topic = 'pad'"), is::<Pad>)?,
+        sift(tx, ("memos", "body", "topic = 'past'"), is::<Past>)?,
         sift(tx, ("revisions", "about", "TRUE"), is::<Revision>)?,
         sift(tx, ("changes", "remains", "remains IS NOT NULL"), is::<Remains>)?,
         change::salvage::unreadable(tx)?,

@@ -6,6 +6,7 @@ mod host;
 mod identity;
 mod lifecycle;
 mod lookup;
+mod past;
 mod requests;
 pub(crate) mod shell_record;
 mod vouched;
@@ -21,6 +22,7 @@ pub(crate) use host::{McpCall, is_run};
 pub(crate) use identity::{AGENTS, Identity, Viewer};
 pub use identity::{Caller, Conversation};
 pub(crate) use lifecycle::{Beat, HookBeat, OPEN_SHELL};
+pub(crate) use past::Past;
 pub use requests::{Done, Finished, SetIntent};
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
@@ -71,7 +73,7 @@ pub struct Who {
     pub pad: Option<PadName>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Session {
     pub(crate) id: String,
     pub(crate) name: String,
@@ -149,6 +151,10 @@ impl Session {
     }
 
     fn unprobed(tx: &Tx, id: &str) -> Result<Option<Self>> {
+        Self::current(tx, id)?.map_or_else(|| Self::from_past(tx, id), |session| Ok(Some(session)))
+    }
+
+    fn current(tx: &Tx, id: &str) -> Result<Option<Self>> {
         tx.db.one("SELECT * FROM sessions WHERE id = ?1", [id], |row| Self::read(row, tx.now))
     }
 
@@ -161,7 +167,7 @@ impl Session {
         Ok(session)
     }
 
-    /// The sessions whose rows meet an SQL condition, most recently seen first.
+    /// The sessions whose rows meet an SQL condition, most recently seen first. Past ones have no rows.
     pub(crate) fn select(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Rc<Self>>> {
         let sql = format!("SELECT * FROM sessions WHERE {condition} ORDER BY seen_at DESC, id");
         let mut known = tx.sessions.borrow_mut();

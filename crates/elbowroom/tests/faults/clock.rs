@@ -40,7 +40,8 @@ fn after_a_jump_back_a_predecessor_is_no_peer_and_a_peer_still_is() {
     let earlier = lab.codex("earlier");
     earlier.edit("b").silent();
     earlier.event("SessionEnd").silent();
-    lab.advance("1m");
+    lab.advance("2h");
+    lab.elbow("gc").exits(0);
     let (a, b) = lab.pair();
     a.edit("a").silent();
     b.shell("git restore a").stopped("claude#A");

@@ -249,3 +249,36 @@ fn after_clear_the_new_conversation_is_not_warned_about_itself() {
     new.elbow("claim src").exits(0);
     new.edit("src/a.mjs").silent();
 }
+
+#[test]
+fn a_session_that_is_long_over_keeps_its_name_its_work_and_its_messages() {
+    let lab = Lab::new();
+    let id = "3f9a2c71-0931-4595-81f6-5c6847eaefbb";
+    let a = lab.claude(id);
+    a.prompt();
+    a.replace("a", "one", "first");
+    a.event("SessionEnd");
+    lab.advance("2h");
+    lab.elbow("gc").exits(0);
+    let rows = || lab.database().query_row("SELECT count(*) FROM sessions WHERE id = ?1", [id], |row| row.get(0));
+    assert_eq!(rows(), Ok(0));
+
+    lab.elbow("changes").says("claude#3f9a2c71");
+    for name in [id, "claude#3f9a2c71", "3f9a2c71"] {
+        assert_eq!(lab.run(name, "status --json").json()["you"], id);
+    }
+    lab.run("B", "message claude#3f9a2c71 'Welcome back'").exits(0);
+    a.event("SessionStart").told("Welcome back");
+
+    // The record of its earlier life runs out, and takes nothing of the present one along.
+    for _ in 0..5 {
+        lab.advance("6d");
+        lab.run(id, "claim --repo --ttl 7d").exits(0);
+    }
+    lab.advance("1h");
+    lab.elbow("gc").exits(0);
+    assert_eq!((rows(), lab.claims().len()), (Ok(1), 1));
+    lab.advance("31d");
+    lab.elbow("gc").exits(0).says("1 old session");
+    assert!(!lab.dump().contains("\"past\""));
+}

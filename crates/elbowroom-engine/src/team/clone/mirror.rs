@@ -11,7 +11,7 @@ use crate::claim::Kind;
 use crate::engine::Tx;
 use crate::fact::FactRecord;
 use crate::memo::Memo;
-use crate::session::Session;
+use crate::session::{Past, Session};
 use crate::team::card::Card;
 use crate::team::origin::{AFAR, OWN_COPY, is_afar};
 use crate::team::protocol::{CLOCKS_AGREE_MILLIS, Entry, Envelope};
@@ -71,7 +71,10 @@ pub(super) fn take_in<R>(
 fn copy_foreign(tx: &Tx, card: &Card) -> Result<()> {
     card.replace_traces(tx, |_| true)?;
     match card.ended_at {
-        Some(_) => tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&card.session]).map(drop),
+        Some(_) => {
+            tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&card.session])?;
+            Past::remove(tx, "", &card.session)
+        }
         None => card.session(tx.now).save(tx).map(drop),
     }
 }
@@ -96,7 +99,7 @@ fn copy_own(tx: &Tx, mut card: Card) -> Result<()> {
 
 /// Removes every copy, and all that was noted about the server.
 pub(super) fn forget(tx: &Tx) -> Result<()> {
-    for (table, column) in [("claims", "worktree"), ("edits", "session"), ("sessions", "id")] {
+    for (table, column) in [("claims", "worktree"), ("edits", "session"), ("sessions", "id"), ("memos", "session")] {
         tx.db.execute(&format!("DELETE FROM {table} WHERE {column} {AFAR}"), [])?;
     }
     [Link::clear, Published::clear, Review::clear].iter().try_for_each(|clear| clear(tx))

@@ -47,7 +47,9 @@ impl Request for Depart {
     fn apply(self, engine: &Engine, _: &Caller) -> Result<()> {
         engine.write(|tx| {
             let Some(origin) = tx.origin() else { return Ok(()) };
-            for session in Session::select(tx, "instr(id, ?1) = 1", [origin.qualify("")])? {
+            let mut sessions = Session::past_with(tx, &origin.qualify(""))?;
+            sessions.retain(|session| origin.own(&session.id).is_some());
+            for session in [sessions, Session::select(tx, "instr(id, ?1) = 1", [origin.qualify("")])?].concat() {
                 feed::parcel(tx, &session.id, notice::waiting_in(tx, &session.id)?)?;
                 // Its claims go on at home, so it has lost nothing to be told of.
                 Record::select(tx, "session = ?1", [&session.id])?.iter().try_for_each(|record| record.delete(tx))?;
