@@ -2,7 +2,7 @@
 
 use crate::filling::{held_folder, item, peer};
 use crate::limit::Limit;
-use crate::scene::Scene;
+use crate::scene::{Scene, bash};
 use crate::timing::{Case, Timed, compare};
 
 pub(crate) const ROUNDS: usize = 30;
@@ -39,26 +39,35 @@ pub(crate) fn everyday(scene: &Scene) -> Vec<Timed> {
         let added: serde_json::Value = scene.ask("writer", "fact add Wrong --json").parse().unwrap();
         scene.typed("writer", &format!("fact forget {} --reason wrong", added["id"]))
     };
+    // It names no session, and is known by the hook before it.
+    let by_agent = |round: usize| {
+        let line = format!("claim --file src/app/agent{round}.ts");
+        scene.fire("claude", "agent", "PreToolUse", bash(&format!("elbow {line}")));
+        let mut command = scene.elbow(line.split(' '));
+        command.env("CLAUDE_CODE_SESSION_ID", "agent");
+        (command, String::new())
+    };
     let cases = vec![
-        plain("status", "Mode").within(Limit::Census),
-        plain("owners", "more").within(Limit::Census),
+        plain("status", "Mode"),
+        plain("owners", "more"),
         plain("intent 'Reworking login'", "Others now see"),
         plain("check src/app/other.ts", "Clear"),
         plain(&format!("check {}/a.ts", held_folder()), "claimed"),
         plain("preflight src/app/other.ts", "passed"),
         plain("claim --file src/app/N.ts", "Claimed"),
-        plain("claim 'guide/N/*.md'", "Claimed").within(Limit::Census),
+        Case::new("The same, from an agent's shell", by_agent).saying("Claimed"),
+        plain("claim 'guide/N/*.md'", "Claimed"),
         plain("claim --resource port --from 3000", "Claimed"),
-        plain("claim --next", "Claimed").within(Limit::Census),
-        after(&[TASK], "claim --next --list later", "Claimed").within(Limit::Census),
+        plain("claim --next", "Claimed"),
+        after(&[TASK], "claim --next --list later", "Claimed"),
         after(&[TASK, "item edit KEY --list mine"], "claim KEY", "Claimed"),
         after(&["claim --file src/lib/N.ts"], "release --all", "Released"),
         plain("run --resource database -- true", ""),
         after(&["claim --file src/ui/N.ts"], "done", "has ended"),
         plain("item add 'Fix the login form'", "Added"),
         plain("item list", "more"),
-        plain("item list --status ready", "more").within(Limit::Census),
-        plain("item list --status claimed", "t0").within(Limit::Census),
+        plain("item list --status ready", "more"),
+        plain("item list --status claimed", "t0"),
         plain("item list --status done", "more"),
         after(&[TASK], "item list --list later", "Task"),
         plain(&format!("item show {}", item(12)), "waits on"),
@@ -106,7 +115,16 @@ pub(crate) fn searches(scene: &Scene) -> Vec<Timed> {
         ("watch", "Sessions"),
         ("owners --json", "claims"),
     ];
-    linear(scene, &lines)
+    let mut timed = linear(scene, &lines);
+    // Each item that is ahead of the first free one must have its holder judged.
+    let held: serde_json::Value = scene.ask("planner", "item list --status claimed --json").parse().unwrap();
+    for item in held["items"].as_array().unwrap() {
+        scene.ask("planner", &format!("item edit {} --list busy", item["key"]));
+    }
+    let last =
+        prepared(scene, &["item add Task --key KEY --priority 9 --list busy"], "claim --next --list busy", "Claimed");
+    timed.extend(compare(ROUNDS, vec![last.named("`claim --next`, behind every item in hand").within(Limit::Linear)]));
+    timed
 }
 
 pub(crate) fn upkeep(scene: &Scene) -> Vec<Timed> {

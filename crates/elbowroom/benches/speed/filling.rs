@@ -10,6 +10,7 @@ use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
 use crate::scene::{Scene, bash, source};
+use crate::timing::{Run, run};
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Size {
@@ -22,6 +23,7 @@ pub(crate) enum Size {
 const ITEMS: usize = 500;
 const EVENTS: usize = 5000;
 const PAST_CHANGES: usize = 500;
+const PAST_SESSIONS: usize = 50;
 const FILES: usize = 250;
 
 const HISTORY: Span = Span::days(28);
@@ -43,6 +45,7 @@ pub(crate) fn filled(size: Size) -> Scene {
         Size::Tenfold => 2000,
     };
     let scene = Scene::new();
+    past_sessions(&scene, sessions * PAST_SESSIONS);
     std::thread::scope(|threads| {
         threads.spawn(|| files(&scene, sessions * FILES));
         items(&scene, sessions * ITEMS);
@@ -147,7 +150,27 @@ pub(crate) fn held_folder() -> String {
     format!("packages/p{}", mark(0))
 }
 
-fn directly(scene: &Scene, work: impl FnOnce(&Connection)) {
+fn past_session(n: usize) -> String {
+    format!("{n:08}-77c1-4a02-9d3e-0b5f6e1a2c48")
+}
+
+fn past_sessions(scene: &Scene, count: usize) {
+    let at = |mut step: Run, later| {
+        step.0.env("ELBOW_NOW", (Time::now() - HISTORY + Span::minutes(later)).to_string());
+        run(step);
+    };
+    at(scene.hook("claude", &past_session(1), "UserPromptSubmit", json!({})), -120);
+    at(scene.hook("claude", &past_session(1), "SessionEnd", json!({})), -120);
+    at(scene.typed("planner", "gc"), 0);
+    directly(scene, |store| {
+        let sql = "INSERT INTO memos SELECT topic, key, ?1, at, replace(body, '00000001', substr(?1, 1, 8)) FROM memos \
+                   WHERE (topic, key, session) = ('past', '', ?2)";
+        let mut copy = store.prepare(sql).unwrap();
+        (2..=count).for_each(|n| assert_eq!(copy.execute([past_session(n), past_session(1)]), Ok(1)));
+    });
+}
+
+pub(crate) fn directly(scene: &Scene, work: impl FnOnce(&Connection)) {
     let store = Connection::open(scene.store().join("elbow.db")).unwrap();
     // The log would double the writing.
     store
@@ -178,7 +201,7 @@ fn history(scene: &Scene, sessions: usize) {
                 _ => ("edit", path, String::new()),
             };
             let at = now - HISTORY_MS + period * n as i64 / count as i64;
-            event.execute(params![at, peers[n / 100 % sessions], kind, path, summary]).unwrap();
+            event.execute(params![at, past_session(n / 100 + 1), kind, path, summary]).unwrap();
         }
         let sql = "INSERT INTO events (at, session, kind, path, summary) \
                    SELECT at + ?1, session, kind, path, summary FROM events WHERE id > ?2 AND id <= ?2 + ?3";
@@ -229,5 +252,5 @@ fn peers(scene: &Scene, count: usize) {
             }
         }
     });
-    assert!(scene.ask("planner", "status").contains(&format!("{} live claims", count * 50)));
+    assert!(scene.ask("planner", "status --full").contains(&format!("{} live claims", count * 50)));
 }

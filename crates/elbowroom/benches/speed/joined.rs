@@ -9,7 +9,7 @@ use crate::filling::{held_folder, item};
 use crate::limit::Limit;
 use crate::report::{Report, figure, step};
 use crate::scene::Scene;
-use crate::server::{Server, new_project};
+use crate::server::{Server, move_board, new_project};
 use crate::timing::{Case, Sample, Timed, compare, percentile, run};
 
 const HOOK_ROUNDS: usize = 300;
@@ -17,8 +17,9 @@ const LONGEST_WAIT_MS: f64 = 150.0;
 
 pub(crate) fn everyday(scene: &Scene) -> Vec<Timed> {
     let (server, project, teammate) = (Server::start(), new_project(), Scene::new());
-    step("joining", || server.admit(scene, "alice", &project));
     server.admit(&teammate, "bob", &project);
+    step("moving the board", || move_board(scene, &project));
+    step("joining", || server.admit(scene, "alice", &project));
     teammate.ask("b", "claim 'src/his/**'");
     scene.ask("planner", "status");
 

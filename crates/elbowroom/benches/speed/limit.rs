@@ -19,8 +19,6 @@ pub(crate) enum Limit {
     EditInShell,
     #[default]
     Everyday,
-    /// An everyday command that must judge each live session or wildcard, and grows with their number.
-    Census,
     /// An everyday command, on top of so many times the row [`GIT_STATUS`].
     Git(f64),
     /// It may have to read all of the store, and must grow no faster than that.
@@ -35,7 +33,6 @@ impl Limit {
             Self::Edit => format!("{EDIT}"),
             Self::EditInShell => format!("{EDIT} + sh"),
             Self::Everyday => format!("{EVERYDAY}"),
-            Self::Census => format!("{EVERYDAY}, linear"),
             Self::Git(times) => format!("{EVERYDAY} + {times} git"),
             Self::Linear => "linear".to_owned(),
             Self::None => String::new(),
@@ -48,7 +45,7 @@ impl Limit {
         let most = match self {
             Self::Edit => EDIT,
             Self::EditInShell => EDIT + ratio_of(SHELL),
-            Self::Everyday | Self::Census => EVERYDAY,
+            Self::Everyday => EVERYDAY,
             Self::Git(times) => EVERYDAY + times * ratio_of(GIT_STATUS),
             Self::Linear | Self::None => f64::INFINITY,
         };
@@ -58,7 +55,7 @@ impl Limit {
 
     pub(crate) fn allows_growth(self, large: &Timed, tenfold: &Timed) -> bool {
         let most = match self {
-            Self::Census | Self::Git(_) | Self::Linear => 10.0,
+            Self::Git(_) | Self::Linear => 10.0,
             Self::None => f64::INFINITY,
             _ => (tenfold.bytes as f64 / large.bytes.max(1) as f64).max(1.0),
         };

@@ -61,10 +61,8 @@ static OPTIONS: LazyLock<Options> = LazyLock::new(Options::parse);
 enum Suite {
     /// Runs on each size of store, and fills the table of this title.
     Sized(&'static str, fn(&Scene) -> Vec<timing::Timed>),
-    /// The same, but too slow to wait for on the tenfold store.
-    Slow(&'static str, fn(&Scene) -> Vec<timing::Timed>),
-    /// The same, on the small store alone.
-    Small(&'static str, fn(&Scene) -> Vec<timing::Timed>),
+    /// The same, on a small and a large store of its own.
+    Afresh(&'static str, fn(&Scene) -> Vec<timing::Timed>),
     /// Runs once, on the large store.
     Large(fn(&Scene, &mut Report)),
     /// Sets up what it needs by itself.
@@ -81,9 +79,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("clients", Suite::Sized("Each client's hook before an edit", hooks::of_each_client)),
     ("hooks", Suite::Sized("Hooks", hooks::around_calls)),
     ("crowd", Suite::Large(crowd::editing)),
-    ("upkeep", Suite::Slow("Upkeep", commands::upkeep)),
-    // The large store's board is past what `join` takes.
-    ("joined", Suite::Small("A joined clone", joined::everyday)),
+    ("upkeep", Suite::Sized("Upkeep", commands::upkeep)),
+    ("joined", Suite::Afresh("A joined clone", joined::everyday)),
     ("extremes", Suite::Apart(extremes::all)),
     ("hung", Suite::Apart(joined::hung)),
     ("load", Suite::Apart(load::all)),
@@ -104,9 +101,11 @@ fn main() -> ExitCode {
         for (name, suite) in suites() {
             let step = format!("{size:?}: {name}");
             match *suite {
-                Suite::Slow(..) if size == Size::Tenfold => {}
-                Suite::Small(..) if size != Size::Small => {}
-                Suite::Sized(title, run) | Suite::Slow(title, run) | Suite::Small(title, run) => {
+                Suite::Afresh(title, run) if size != Size::Tenfold => {
+                    let scene = filling::filled(size);
+                    Table::titled(&mut tables, title).add(size, report::step(&step, || run(&scene)));
+                }
+                Suite::Sized(title, run) => {
                     let scene = &*scene;
                     Table::titled(&mut tables, title).add(size, report::step(&step, || run(scene)));
                 }

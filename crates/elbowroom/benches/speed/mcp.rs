@@ -70,13 +70,13 @@ pub(crate) fn tools(scene: &Scene) -> Vec<Timed> {
     };
     let cases = vec![
         Case::sampled("Start, initialize and list the tools", start).saying("inputSchema"),
-        call("status", json!({}), "Board").within(Limit::Census),
+        call("status", json!({}), "Board"),
         call("check", json!({ "paths": ["src/app/other.ts"] }), "Clear"),
-        call("claim", json!({ "paths": ["guide/KEY/*.md"] }), "Claimed").within(Limit::Census),
-        call("claim", json!({ "next": true }), "Claimed").within(Limit::Census),
+        call("claim", json!({ "paths": ["guide/KEY/*.md"] }), "Claimed"),
+        call("claim", json!({ "next": true }), "Claimed"),
         calls(vec![add("task"), ("claim", json!({ "key": "KEY" }))], "Claimed"),
         calls(vec![("claim", json!({ "file": "KEY.ts" })), ("claim", json!({ "release": true }))], "Released"),
-        call("list", json!({ "status": "ready" }), "more").within(Limit::Census),
+        call("list", json!({ "status": "ready" }), "more"),
         call("list", json!({ "key": item(12) }), "waits on"),
         call("list", json!({ "find": "rework zeppelin" }), "t00000777").within(Limit::Linear),
         call("add", json!({ "title": "Fix the login form" }), "Added"),

@@ -1,10 +1,11 @@
 //! A team's server, on the PostgreSQL that `scripts/bench` has started.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use crate::filling::directly;
 use crate::scene::Scene;
 
 pub(crate) struct Server {
@@ -52,6 +53,33 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.child.kill().and_then(|()| self.child.wait()).unwrap();
     }
+}
+
+/// Moves a store's items and history straight into a project's tables, since the large board is past what `join` takes.
+pub(crate) fn move_board(scene: &Scene, project: &str) {
+    let mut team = postgres::Client::connect(&database(), postgres::NoTls).unwrap();
+    let id: i64 = team.query_one("SELECT id FROM elbow_projects WHERE name = $1", &[&project]).unwrap().get(0);
+    directly(scene, |store| {
+        for table in ["items", "links", "item_counts", "events"] {
+            team.batch_execute(&format!("TRUNCATE p{id}_{table}")).unwrap();
+            let mut csv = team.copy_in(&format!("COPY p{id}_{table} FROM STDIN (FORMAT csv, QUOTE '''')")).unwrap();
+            let model = store.prepare(&format!("SELECT * FROM {table}")).unwrap();
+            let cells: Vec<_> =
+                model.column_names().map(|name| format!("iif({name} IS NULL, '', quote({name}))")).collect();
+            let mut lines = store.prepare(&format!("SELECT {} FROM {table}", cells.join(" || ',' || "))).unwrap();
+            for line in lines.query_map([], |row| row.get::<_, String>(0)).unwrap() {
+                writeln!(csv, "{}", line.unwrap()).unwrap();
+            }
+            csv.finish().unwrap();
+            store.execute(&format!("DELETE FROM {table}"), []).unwrap();
+        }
+    });
+    for table in ["items", "events"].map(|table| format!("p{id}_{table}")) {
+        team.batch_execute(&format!("SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"))
+            .unwrap();
+    }
+    // As autovacuum would have, over a month.
+    team.batch_execute("VACUUM ANALYZE").unwrap();
 }
 
 pub(crate) fn new_project() -> String {

@@ -73,6 +73,10 @@ impl<'a> Case<'a> {
         Self::sampled(name, move |round| run(prepare(round)))
     }
 
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
     pub(crate) fn saying(self, text: &'static str) -> Self {
         Self { expected: Some(text), ..self }
     }
