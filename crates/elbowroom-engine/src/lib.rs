@@ -36,7 +36,7 @@ pub mod stats;
 pub mod status;
 mod store;
 pub mod team;
-mod text;
+pub mod text;
 pub mod time;
 mod underway;
 pub mod verdict;

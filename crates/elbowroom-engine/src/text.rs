@@ -36,7 +36,7 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// At most `limit` characters, and a mark if there were more.
-pub(crate) fn cut(text: &str, limit: usize) -> String {
+pub fn cut(text: &str, limit: usize) -> String {
     text.char_indices().nth(limit).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 

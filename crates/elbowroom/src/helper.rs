@@ -8,8 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use elbowroom_engine::Workspace;
-
-use crate::render::words::shortened;
+use elbowroom_engine::text::cut;
 
 pub(crate) struct Ran {
     pub(crate) status: ExitStatus,
@@ -20,7 +19,7 @@ pub(crate) struct Ran {
 impl Ran {
     /// The end of what it wrote to standard error, or else how it ended.
     pub(crate) fn last_complaint(&self) -> String {
-        self.err.trim().lines().next_back().map_or_else(|| self.status.to_string(), |line| shortened(line, 300))
+        self.err.trim().lines().next_back().map_or_else(|| self.status.to_string(), |line| cut(line, 300))
     }
 }
 

@@ -9,6 +9,7 @@ mod lookup;
 mod past;
 mod requests;
 pub(crate) mod shell_record;
+mod viewer;
 mod vouched;
 
 use std::rc::Rc;
@@ -19,13 +20,14 @@ pub use crowd::CROWD;
 pub(crate) use crowd::{short, short_in_crowd};
 pub use host::{Arrive, Arrived, Host, Role};
 pub(crate) use host::{McpCall, is_run};
-pub(crate) use identity::{AGENTS, Identity, Viewer};
+pub(crate) use identity::{AGENTS, Identity};
 pub use identity::{Caller, Conversation};
 pub(crate) use lifecycle::{Beat, HookBeat, OPEN_SHELL};
 pub(crate) use past::Past;
 pub use requests::{Done, Finished, SetIntent};
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
+pub(crate) use viewer::Viewer;
 pub use vouched::Vouched;
 
 use crate::engine::Tx;

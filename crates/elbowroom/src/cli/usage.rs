@@ -56,5 +56,5 @@ pub(super) fn explain(error: &clap::Error, words: &[String]) -> Result<Exit> {
 }
 
 fn cut(text: &str) -> String {
-    crate::render::words::shortened(text, MAX_SHOWN)
+    elbowroom_engine::text::cut(text, MAX_SHOWN)
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use elbowroom_engine::text::cut;
 use serde_json::{Value, json};
 
 use super::Check;
 use crate::helper::{self, Ran};
 use crate::install::inspect::{Handler, Origin, is_safe_to_run};
 use crate::install::{Client, Site};
-use crate::render::words::shortened;
 
 const NAME: &str = "trial";
 const FILE: &str = "elbow-trial";
@@ -76,7 +76,7 @@ fn attempt(
     let said = match outcome {
         Ok(None) => return Check::ok(name, success),
         Ok(Some(ran)) if ran.out.trim().is_empty() => ran.last_complaint(),
-        Ok(Some(ran)) => shortened(ran.out.trim(), 300),
+        Ok(Some(ran)) => cut(ran.out.trim(), 300),
         Err(error) => error.to_string(),
     };
     let finding = format!("On a scratch repository, {} did not stop a collision: {said}", binary.display());

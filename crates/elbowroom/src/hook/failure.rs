@@ -5,11 +5,11 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use elbowroom_engine::text::cut;
 use elbowroom_engine::{Code, Error, Span, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::environment;
-use crate::render::words::shortened;
 
 const FILE: &str = "hook-failure.json";
 const REMEMBERED: Span = Span::days(1);
@@ -33,10 +33,10 @@ impl Failure {
     pub(super) fn new(error: &Error, at: Time) -> Self {
         let message = format!("{} {}", error.message, error.hint.as_deref().unwrap_or_default());
         // The payload may be what failed, so these come from how the hook was started.
-        let client = std::env::args_os().nth(2).map(|name| shortened(&name.to_string_lossy(), 40));
+        let client = std::env::args_os().nth(2).map(|name| cut(&name.to_string_lossy(), 40));
         let workspace = environment::current_dir().and_then(|dir| environment::workspace(&dir)).ok();
         let worktree = workspace.and_then(|found| Some(found.worktree?.root)).filter(|root| root.to_str().is_some());
-        let message = shortened(message.trim_end(), 600);
+        let message = cut(message.trim_end(), 600);
         Self { at, code: error.code, message, client, worktree, others: Vec::new(), shown: Vec::new() }
     }
 

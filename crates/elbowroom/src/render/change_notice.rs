@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use elbowroom_engine::change::{ChangeNotice, FileNews, MAX_FILE, Unsaved};
 use elbowroom_engine::notice::Notice;
+use elbowroom_engine::text::cut;
 use elbowroom_engine::verdict::{Effect, Hazard, Stake};
 
 use super::Page;
-use super::words::{self, count, name, shell_word, shortened, some_of};
+use super::words::{self, count, name, shell_word, some_of};
 
 const FILES_SHOWN: usize = 6;
 const PEERS_SHOWN: usize = 3;
@@ -159,7 +160,7 @@ fn safer(hazard: &Hazard) -> String {
         }
         (Effect::Stage | Effect::Commit, _) => commit.to_owned(),
         (Effect::SwitchBranch { to }, _) => {
-            let branch = shell_word(&shortened(to, 100));
+            let branch = shell_word(&cut(to, 100));
             format!(
                 "To work there in a checkout of your own: git worktree add ../FOLDER {branch} (for a new branch, -b {branch})"
             )
@@ -194,6 +195,6 @@ fn grouped(files: &[FileNews], about: impl Fn(&FileNews) -> String) -> String {
 }
 
 fn with_lines(path: &str, lines: u32) -> String {
-    let path = name(&shortened(path, 100));
+    let path = name(&cut(path, 100));
     if lines == 0 { path } else { format!("{path} ({})", count(lines as usize, "line")) }
 }

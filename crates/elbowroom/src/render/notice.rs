@@ -6,12 +6,13 @@ use elbowroom_engine::message::Message;
 use elbowroom_engine::news::News;
 use elbowroom_engine::notice::Notice;
 use elbowroom_engine::status::Briefing;
+use elbowroom_engine::text::cut;
 use elbowroom_engine::verdict::{Denial, Verdict};
 
 use super::Page;
 use super::moves::{Move, Surface};
 use super::overlap::ROUTINE;
-use super::words::{self, count, name, shell_word, shortened};
+use super::words::{self, count, name, shell_word};
 
 /// Clients cut longer context down to a preview.
 const HOOK_LIMIT: usize = 2000;
@@ -34,9 +35,9 @@ pub(crate) fn verdict(verdict: &Verdict, now: Time) -> (String, &[Notice]) {
             // The first notice always goes out, or it would hold up the rest for good.
             lines if shown == 0 && matches!(notice, Notice::Message(_)) => {
                 const REST: &str = "\" (cut short: `elbow message` shows all of it)";
-                text += &format!("{}{REST}\n", shortened(&lines, room - REST.len() - 2));
+                text += &format!("{}{REST}\n", cut(&lines, room - REST.len() - 2));
             }
-            lines if shown == 0 => text += &format!("{}\n", shortened(&lines, room - 2)),
+            lines if shown == 0 => text += &format!("{}\n", cut(&lines, room - 2)),
             _ => break,
         }
         shown += 1;
@@ -125,7 +126,7 @@ impl Page {
         }
         for (peer, claims) in peers {
             let mut held: Vec<String> =
-                claims.iter().map(|(kind, subject)| words::subject(*kind, &shortened(subject, 40))).collect();
+                claims.iter().map(|(kind, subject)| words::subject(*kind, &cut(subject, 40))).collect();
             held.extend((peer.claims > claims.len()).then(|| format!("{} more", peer.claims - claims.len())));
             let held = if held.is_empty() { String::new() } else { format!(" holds {}", held.join(", ")) };
             let place = if peer.worktree == briefing.worktree {

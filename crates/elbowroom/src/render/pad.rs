@@ -2,10 +2,11 @@
 
 use elbowroom_engine::pad::{Action, History, Listed, Moved, Pad, PadState, Pads, Reading, Revision, Using, Written};
 use elbowroom_engine::session::Who;
+use elbowroom_engine::text::cut;
 
 use super::Page;
 use super::moves::Move;
-use super::words::{count, name, quoted, quoted_whole, shortened, size, some_of};
+use super::words::{count, name, quoted, quoted_whole, size, some_of};
 
 /// A longer text would crowd a model's context, so it is cut unless all is asked for.
 const MAX_SHOWN: usize = 24_000;
@@ -67,7 +68,7 @@ impl Page {
 
     /// Says whether all of it was shown.
     fn text_in_margin(&mut self, text: &str) -> bool {
-        let shown = shortened(text, if self.full { usize::MAX } else { MAX_SHOWN });
+        let shown = cut(text, if self.full { usize::MAX } else { MAX_SHOWN });
         self.with_margin(&shown);
         if shown != text {
             let way = self.either("Read a --section or a --tail, or all with --full", "Read a section or a tail");

@@ -2,6 +2,7 @@
 
 use elbowroom_engine::claim::Kind;
 use elbowroom_engine::team::place_of;
+use elbowroom_engine::text::cut;
 
 const MAX_QUOTE: usize = 160;
 const MAX_NAME: usize = 240;
@@ -24,16 +25,9 @@ pub(crate) fn lines(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
-pub(crate) fn shortened(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// Somebody's words, inside quotes that they cannot close.
 pub(crate) fn quoted(text: &str) -> String {
-    quoted_whole(&shortened(&plain(text), MAX_QUOTE))
+    quoted_whole(&cut(&plain(text), MAX_QUOTE))
 }
 
 pub(super) fn quoted_whole(text: &str) -> String {
@@ -42,7 +36,7 @@ pub(super) fn quoted_whole(text: &str) -> String {
 
 /// A path or a name: as it is, or quoted and escaped if it could be taken for part of the sentence.
 pub(crate) fn name(text: &str) -> String {
-    let text = shortened(text, MAX_NAME);
+    let text = cut(text, MAX_NAME);
     if !text.contains(|c: char| c.is_whitespace() || c == '"' || is_unsafe(c)) {
         return text;
     }

@@ -6,6 +6,7 @@ use crossterm::style::Color;
 use elbowroom_engine::item::{Entry, ItemStatus};
 use elbowroom_engine::session::State;
 use elbowroom_engine::status::Presence;
+use elbowroom_engine::text::cut;
 use elbowroom_engine::view::{Meeting, Picture, Work};
 use elbowroom_engine::{Engine, Error};
 use frame::Cell;
@@ -14,7 +15,7 @@ use serde::Serialize;
 
 use super::Page;
 use super::change::author;
-use super::words::{self, count, shortened, some_of};
+use super::words::{self, count, some_of};
 use crate::hook::Failure;
 
 const COLORS: [Color; 6] =
@@ -116,7 +117,7 @@ impl Page {
         let name = Cell::new(format!("{dot} {}", who.name)).colored(color(picture, &who.name)).bold();
         let mut facts = vec![self.presence(who)];
         facts.extend((*worktree != picture.status.worktree).then(|| format!("in {}", words::worktree(worktree))));
-        let intent = Cell::new(shortened(who.intent.as_deref().unwrap_or_default(), 80));
+        let intent = Cell::new(cut(who.intent.as_deref().unwrap_or_default(), 80));
         let mut rows = vec![[name, intent, Cell::new(facts.join(" · ")).dim()]];
         let mut detail = |label: &str, mut entries: Vec<String>, total: usize, note: String| {
             entries.extend((total > entries.len()).then(|| format!("{} more", total - entries.len())));
