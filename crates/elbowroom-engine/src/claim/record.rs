@@ -1,8 +1,5 @@
 //! Claims as they are stored.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
-
 use elbowroom_pattern::Pattern;
 
 use super::{Claim, Kind, Lapse, Lifetime, Subject};
@@ -47,12 +44,7 @@ impl Glance<'_> {
         let sql =
             format!("SELECT * FROM claims WHERE {anchors} AND kind = ?1 ORDER BY anchor, kind, key, worktree, session");
         tx.db.each_while(&sql, [kind.as_ref()], |row| {
-            let ((lifetime, process), holder) =
-                (Record::read_lifetime(row, 10)?, Session::load(tx, borrowed_text(row, 4)?)?);
-            visit(&Glance {
-                live: lifetime.lapse(holder.as_deref().map(Session::vitals), process.as_ref(), tx.now).is_none(),
-                row,
-            })
+            visit(&Glance { live: Record::is_live(tx, row, 10, borrowed_text(row, 4)?)?, row })
         })
     }
 
@@ -73,6 +65,12 @@ impl Record {
             _ => Lifetime::Unreadable,
         };
         Ok((lifetime, row.get::<Option<Json<Process>>>(first + 3)?.map(|json| json.0)))
+    }
+
+    /// Judges a session's claim by those columns alone.
+    pub(crate) fn is_live(tx: &Tx, row: &Row, first: usize, session: &str) -> Result<bool> {
+        let ((lifetime, process), holder) = (Self::read_lifetime(row, first)?, Session::load(tx, session)?);
+        Ok(lifetime.lapse(holder.as_deref().map(Session::vitals), process.as_ref(), tx.now).is_none())
     }
 
     fn read(row: &Row) -> RowResult<Self> {
@@ -128,45 +126,14 @@ impl Record {
 
     /// The same for many items at once, given their keys.
     pub(crate) fn on_items(tx: &Tx, keys: &[String]) -> Result<Vec<Self>> {
-        let (anchors, condition) = (item_anchors(tx, keys), format!("anchor {} AND kind = 'item'", among("?1")));
+        let (anchors, condition) = (Self::item_anchors(tx, keys), format!("anchor {} AND kind = 'item'", among("?1")));
         let records = Self::originals(tx, &condition, [&anchors])?;
         (records.len() > 1).then(|| Session::foresee_holders(tx, &condition, [&anchors])).transpose()?;
         Ok(records)
     }
 
-    /// The keys, in lower case, of the items with a live claim, up to so many.
-    pub(crate) fn held_items(tx: &Tx, most: usize) -> Result<HashSet<String>> {
-        Self::held(tx, "anchor > '//' AND anchor < '/0'", [], most)
-    }
-
-    /// Those of these keys.
-    pub(crate) fn held_among(tx: &Tx, keys: &[String]) -> Result<HashSet<String>> {
-        Self::held(tx, &format!("anchor {}", among("?1")), [item_anchors(tx, keys)], usize::MAX)
-    }
-
-    /// It is asked at every look at the board, so it reads only what says whether a claim is live.
-    fn held(tx: &Tx, anchors: &str, params: impl Params, most: usize) -> Result<HashSet<String>> {
-        let sql = format!(
-            "SELECT renewed_at, ttl, lapsed_at, claims.process, key, session, quiet_at, ended_at, sessions.process \
-             FROM claims CROSS JOIN sessions WHERE {anchors} AND kind = 'item' AND id = session"
-        );
-        let (mut keys, mut holders) = (HashSet::new(), HashMap::new());
-        tx.db.each_while(&sql, params, |row| {
-            let (lifetime, process) = Self::read_lifetime(row, 0)?;
-            let holder = match holders.entry(row.get::<String>(5)?) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    // One that has been loaded has been probed.
-                    let loaded = tx.sessions.borrow().get(new.key()).and_then(|it| it.as_deref().map(Session::vitals));
-                    new.insert(loaded.map_or_else(|| Session::read_vitals(row, 6, tx.now), Ok)?)
-                }
-            };
-            keys.extend(
-                lifetime.lapse(Some(*holder), process.as_ref(), tx.now).is_none().then(|| row.get(4)).transpose()?,
-            );
-            Ok(keys.len() < most)
-        })?;
-        Ok(keys)
+    pub(crate) fn item_anchors(tx: &Tx, keys: &[String]) -> Json<Vec<String>> {
+        Json(keys.iter().map(|key| Subject::item(key, tx.workspace).anchor).collect())
     }
 
     /// The claims on paths, in any worktree, that overlap `pattern`, each with a path that shows it.
@@ -266,10 +233,6 @@ impl Record {
             expires_at: self.lifetime.ends_at(session.as_deref().map(Session::vitals)),
         })
     }
-}
-
-fn item_anchors(tx: &Tx, keys: &[String]) -> Json<Vec<String>> {
-    Json(keys.iter().map(|key| Subject::item(key, tx.workspace).anchor).collect())
 }
 
 /// A server keeps all but the paths of those who have a clone, and a clone only what has a worktree of its own.

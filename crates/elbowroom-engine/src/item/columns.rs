@@ -26,7 +26,7 @@ pub(crate) fn columns(tx: &Tx, find: Option<&str>, limit: usize) -> Result<Colum
     let found: Option<HashSet<String>> =
         find.map(|words| everything.search(tx, words)).transpose()?.map(Vec::into_iter).map(Iterator::collect);
     let unclaimed = Unclaimed::new(tx)?;
-    let held = &unclaimed.held;
+    let held: &HashSet<String> = &unclaimed.held.keys().cloned().collect();
     let column = |mut keys: Vec<String>, is_held: bool, total: Option<usize>| -> Result<Items> {
         keys.retain(|key| held.contains(key) == is_held && found.as_ref().is_none_or(|found| found.contains(key)));
         let items = Stored::entries(tx, &keys[..limit.min(keys.len())], None)?;

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString, VariantNames};
 
 use super::query::Query;
-use super::{Entry, Stored};
-use crate::claim::Record;
+use super::{Entry, Stored, held};
 use crate::engine::Tx;
 use crate::session::{Identity, short_in_crowd};
 use crate::text::quote;
@@ -79,7 +78,7 @@ impl ListItems {
             let items = Stored::entries(tx, &keys[..limit.min(keys.len())], me)?;
             return Ok(Items { more: usize::from(keys.len() > limit), items, uncounted: true });
         }
-        let held = if minds_claims { Record::held_items(tx, usize::MAX)? } else { HashSet::new() };
+        let held = if minds_claims { held::keys(tx, usize::MAX)? } else { HashSet::new() };
         let (mut keys, total) = match &self.find {
             Some(text) => (query.search(tx, text)?, None),
             None if filter == Filter::Claimed => (query.among(tx, &held)?, None),

@@ -8,6 +8,7 @@ mod conclude;
 mod counts;
 mod fields;
 mod graph;
+mod held;
 mod import;
 mod key;
 mod list;

@@ -1,16 +1,14 @@
 //! The board in a few numbers, and the human's inbox.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::record::Lane;
-use super::{Filter, Items, ListItems, counts};
+use super::{Filter, Items, ListItems, counts, held};
 use crate::Result;
-use crate::claim::Record;
 use crate::engine::Tx;
 use crate::message::{self, Message};
-use crate::store::{Json, Word, among};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Overview {
@@ -43,21 +41,16 @@ pub(crate) fn overview(tx: &Tx, limit: Option<usize>, uncounted: bool) -> Result
 /// Counts lanes without their claimed items.
 #[derive(Default)]
 pub(super) struct Unclaimed {
-    pub(super) held: HashSet<String>,
-    /// The lane of each held item.
-    lanes: Vec<Lane>,
+    pub(super) held: HashMap<String, Option<Lane>>,
 }
 
 impl Unclaimed {
     pub(super) fn new(tx: &Tx) -> Result<Self> {
-        let (held, sql) =
-            (Record::held_items(tx, usize::MAX)?, format!("SELECT lane FROM items WHERE key {}", among("?1")));
-        let lanes = tx.db.all(&sql, [Json(&held)], |row| Ok(row.get::<Word<Lane>>(0)?.0))?;
-        Ok(Self { held, lanes })
+        Ok(Self { held: held::lanes(tx)? })
     }
 
     pub(super) fn count(&self, tx: &Tx, lane: Lane) -> Result<usize> {
-        let held = self.lanes.iter().filter(|own| **own == lane).count();
+        let held = self.held.values().filter(|own| **own == Some(lane)).count();
         Ok(counts::count(tx, "lane = ?1", [lane.as_ref()])?.saturating_sub(held))
     }
 }

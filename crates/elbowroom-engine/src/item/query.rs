@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Filter, Item, Note, counts};
+use super::{Filter, Item, Note, counts, held};
 use crate::Result;
-use crate::claim::Record;
 use crate::engine::Tx;
 use crate::session::Identity;
 use crate::store::{Json, Param, among, borrowed_text};
@@ -61,7 +60,7 @@ impl<'a> Query<'a> {
         loop {
             let keys = self.keys(tx, depth)?;
             let new = keys.get(passed..).unwrap_or_default();
-            let held = Record::held_among(tx, new)?;
+            let held = held::among_keys(tx, new)?;
             for key in new.iter().filter(|key| !held.contains(*key)) {
                 if !visit(key)? {
                     return Ok(());
@@ -85,8 +84,8 @@ impl<'a> Query<'a> {
 
     /// Held keys in turn, and so many if there are. They need not be the first.
     pub(super) fn some_held(&self, tx: &Tx, wanted: usize) -> Result<Vec<String>> {
-        let some = self.among(tx, &Record::held_items(tx, 4 * wanted)?)?;
-        if some.len() < wanted { self.among(tx, &Record::held_items(tx, usize::MAX)?) } else { Ok(some) }
+        let some = self.among(tx, &held::keys(tx, 4 * wanted)?)?;
+        if some.len() < wanted { self.among(tx, &held::keys(tx, usize::MAX)?) } else { Ok(some) }
     }
 
     /// Those of `keys` that it chooses, in turn.

@@ -47,10 +47,6 @@ pub enum State {
 }
 
 impl State {
-    fn probed(self, process: Option<&Process>) -> Self {
-        if self != Self::Ended && process.is_some_and(Process::is_dead) { Self::Ended } else { self }
-    }
-
     pub(crate) fn by_times(quiet_at: Option<Time>, ended_at: Option<Time>, now: Time) -> Self {
         match quiet_at {
             _ if ended_at.is_some() => Self::Ended,
@@ -138,18 +134,12 @@ impl Session {
     }
 
     fn probed(self) -> Self {
-        Self { state: self.state.probed(self.process.as_ref()), ..self }
+        let has_died = self.state != State::Ended && self.process.as_ref().is_some_and(Process::is_dead);
+        Self { state: if has_died { State::Ended } else { self.state }, ..self }
     }
 
     pub(crate) fn vitals(&self) -> Vitals {
         Vitals { state: self.state, quiet_at: self.quiet_at }
-    }
-
-    /// Reads `quiet_at`, `ended_at` and `process`, from the column `first` on.
-    pub(crate) fn read_vitals(row: &Row, first: usize, now: Time) -> RowResult<Vitals> {
-        let (quiet_at, process) = (readable_time(row, first)?, row.get::<Option<Json<Process>>>(first + 2)?);
-        let state = State::by_times(quiet_at, readable_time(row, first + 1)?, now);
-        Ok(Vitals { state: state.probed(process.as_ref().map(|json| &json.0)), quiet_at })
     }
 
     fn unprobed(tx: &Tx, id: &str) -> Result<Option<Self>> {
@@ -171,11 +161,19 @@ impl Session {
 
     /// The sessions whose rows meet an SQL condition, most recently seen first. Past ones have no rows.
     pub(crate) fn select(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Rc<Self>>> {
-        let sql = format!("SELECT * FROM sessions WHERE {condition} ORDER BY seen_at DESC, id");
+        let sql = format!("SELECT * FROM sessions WHERE {condition}");
         let mut known = tx.sessions.borrow_mut();
-        let remembered =
+        let mut remembered =
             |session: Self| known.entry(session.id.clone()).or_insert_with(|| Some(Rc::new(session.probed()))).clone();
-        Ok(tx.db.all(&sql, params, |row| Self::read(row, tx.now))?.into_iter().filter_map(remembered).collect())
+        let mut found: Vec<_> = tx
+            .db
+            .all(&sql, params, |row| Self::read(row, tx.now).map(&mut remembered))?
+            .into_iter()
+            .flatten()
+            .collect();
+        // SQLite would copy each row to sort it.
+        found.sort_by(|one, other| other.seen_at.cmp(&one.seen_at).then_with(|| one.id.cmp(&other.id)));
+        Ok(found)
     }
 
     /// On a server, loads in one statement the sessions whose claims meet an SQL condition.
