@@ -49,13 +49,16 @@ static PROC_IS_OURS: LazyLock<bool> =
 impl Process {
     /// The running process of that number, if there is one.
     pub(crate) fn find(pid: u32) -> Option<Self> {
-        if test_kill_process(Pid::from_raw(pid.try_into().ok()?)?) == Err(Errno::SRCH) {
-            return None;
-        }
+        let number = Pid::from_raw(pid.try_into().ok()?)?;
         // One read gives the fields that matter, and a status may probe hundreds of processes.
         let mut stat = [0; 1024];
         let length = PROC_IS_OURS.then(|| fs::File::open(format!("/proc/{pid}/stat"))?.read(&mut stat));
-        let stat = String::from_utf8_lossy(&stat[..length.and_then(Result::ok).unwrap_or(0)]);
+        let length = length.and_then(Result::ok);
+        // `/proc` may hide what is there.
+        if length.is_none() && test_kill_process(number) == Err(Errno::SRCH) {
+            return None;
+        }
+        let stat = String::from_utf8_lossy(&stat[..length.unwrap_or(0)]);
         // The name may hold anything, so fields are counted from its closing bracket.
         let mut fields = stat.rsplit(')').next().unwrap_or_default().split_ascii_whitespace();
         let is_zombie = matches!(fields.next(), Some("Z" | "X"));

@@ -15,6 +15,8 @@ const FIRST_LOOK: usize = 32;
 /// A choice of rows, as an SQL condition and its parameters.
 pub(super) struct Query<'a> {
     pub(super) condition: String,
+    /// The same, in parts.
+    by_lane: Vec<String>,
     list: Option<&'a str>,
     audiences: [String; 4],
 }
@@ -24,15 +26,18 @@ impl<'a> Query<'a> {
     pub(super) fn new(filter: Filter, list: Option<&'a str>, me: Option<&Identity>) -> Self {
         // Each lane is named, since the index gives the first few of each without a sort of them all.
         let lanes = match filter {
-            Filter::Open | Filter::Claimed => "lane IN ('free', 'blocked', 'human', 'parked', 'assumed')",
-            Filter::Ready => "lane = 'free' AND (audience IS NULL OR audience IN (?2, ?3, ?4, ?5))",
-            Filter::Human => "lane IN ('human', 'parked', 'assumed')",
-            Filter::All => "lane IN ('free', 'blocked', 'human', 'parked', 'assumed', 'done', 'archived')",
-            lane => &format!("lane = '{}'", lane.as_ref()),
+            Filter::Open | Filter::Claimed => "free blocked human parked assumed",
+            Filter::Ready => "free",
+            Filter::Human => "human parked assumed",
+            Filter::All => "free blocked human parked assumed done archived",
+            ref lane => lane.as_ref(),
         };
         let in_list = if list.is_some() { "list IS NOT NULL AND lower(list) = lower(?1)" } else { "?1 IS NULL" };
-        let condition = format!("{lanes} AND {in_list}");
-        Self { condition, list, audiences: me.map(Identity::audiences).unwrap_or_default() }
+        let for_me =
+            if filter == Filter::Ready { " AND (audience IS NULL OR audience IN (?2, ?3, ?4, ?5))" } else { "" };
+        let condition = format!("lane IN ('{}') AND {in_list}{for_me}", lanes.replace(' ', "', '"));
+        let by_lane = lanes.split(' ').map(|lane| format!("lane = '{lane}' AND {in_list}{for_me}")).collect();
+        Self { condition, by_lane, list, audiences: me.map(Identity::audiences).unwrap_or_default() }
     }
 
     pub(super) fn params(&self) -> Vec<&dyn Param> {
@@ -50,7 +55,16 @@ impl<'a> Query<'a> {
 
     /// The first keys in turn.
     pub(super) fn keys(&self, tx: &Tx, limit: usize) -> Result<Vec<String>> {
-        let sql = format!("SELECT key FROM items WHERE {} ORDER BY priority, id LIMIT ?6", self.condition);
+        const FIRST: &str = "ORDER BY priority, id LIMIT ?6";
+        // PostgreSQL would sort whole lanes, unless it is asked for the first of each.
+        let rows = if tx.seat.is_some() {
+            let part =
+                |lane| format!("SELECT * FROM (SELECT key, priority, id FROM items WHERE {lane} {FIRST}) AS part");
+            format!("({}) AS parts", self.by_lane.iter().map(part).collect::<Vec<_>>().join(" UNION ALL "))
+        } else {
+            format!("items WHERE {}", self.condition)
+        };
+        let sql = format!("SELECT key FROM {rows} {FIRST}");
         tx.db.all(&sql, self.params_and(&i64::try_from(limit).unwrap_or(i64::MAX)), |row| row.get(0))
     }
 

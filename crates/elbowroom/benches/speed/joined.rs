@@ -57,7 +57,7 @@ pub(crate) fn everyday(scene: &Scene) -> Vec<Timed> {
         remote(&format!("MCP on the server: `{name}`"), "mcp", call, says)
     };
     let cases = vec![
-        hook("After an edit", "PostToolUse").saying(""),
+        hook("After an edit", "PostToolUse").after(|round| scene.begin_edit("member", "README", round)).saying(""),
         hook("A turn stops, with two exchanges", "Stop").saying(""),
         command(scene, "status", "Team"),
         command(scene, &format!("check {}/b.ts", held_folder()), "claimed"),
