@@ -86,7 +86,7 @@ pub(super) fn named_session(tx: &Tx, name: &str) -> Result<std::rc::Rc<Session>>
         Error::bad_input(format!("There is no session {}.", quote(name)))
             .hint("`elbow changes` shows whose work is here.")
     };
-    Session::find(tx, name)?.ok_or_else(unknown)
+    Session::find_other(tx, name)?.ok_or_else(unknown)
 }
 
 /// The paths that a command was limited to. With none, it covers everything.

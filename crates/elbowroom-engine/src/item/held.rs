@@ -12,37 +12,31 @@ use crate::store::{Params, Word, among, borrowed_text};
 const ALL: &str = "anchor > '//' AND anchor < '/0'";
 const LANE: &str = "(SELECT lane FROM items WHERE items.key = claims.key)";
 
-/// The keys, in lower case, of so many at most.
-pub(super) fn keys(tx: &Tx, most: usize) -> Result<HashSet<String>> {
-    Ok(select(tx, "NULL", ALL, [], most)?.into_keys().collect())
+/// The keys, in lower case.
+pub(super) fn keys(tx: &Tx) -> Result<HashSet<String>> {
+    Ok(select(tx, "NULL", ALL, [])?.into_keys().collect())
 }
 
 /// Those of these keys.
 pub(super) fn among_keys(tx: &Tx, keys: &[String]) -> Result<HashSet<String>> {
     let (anchors, condition) = (Record::item_anchors(tx, keys), format!("anchor {}", among("?1")));
-    Ok(select(tx, "NULL", &condition, [&anchors], usize::MAX)?.into_keys().collect())
+    Ok(select(tx, "NULL", &condition, [&anchors])?.into_keys().collect())
 }
 
 /// All of them, with their lanes. A clone has none for a team's items.
 pub(super) fn lanes(tx: &Tx) -> Result<HashMap<String, Option<Lane>>> {
-    select(tx, LANE, ALL, [], usize::MAX)
+    select(tx, LANE, ALL, [])
 }
 
-fn select(
-    tx: &Tx,
-    lane: &str,
-    anchors: &str,
-    params: impl Params + Copy,
-    most: usize,
-) -> Result<HashMap<String, Option<Lane>>> {
+fn select(tx: &Tx, lane: &str, anchors: &str, params: impl Params + Copy) -> Result<HashMap<String, Option<Lane>>> {
     let (condition, mut held) = (format!("{anchors} AND kind = 'item'"), HashMap::new());
     Session::foresee_holders(tx, &condition, params)?;
     let sql = format!("SELECT renewed_at, ttl, lapsed_at, process, key, session, {lane} FROM claims WHERE {condition}");
-    tx.db.each_while(&sql, params, |row| {
+    tx.db.each(&sql, params, |row| {
         if Record::is_live(tx, row, 0, borrowed_text(row, 5)?)? {
             held.insert(row.get(4)?, row.get::<Option<Word<Lane>>>(6)?.map(|word| word.0));
         }
-        Ok(held.len() < most)
+        Ok(())
     })?;
     Ok(held)
 }

@@ -73,12 +73,12 @@ impl ListItems {
             let keys = if filter == Filter::Ready {
                 query.first_unheld(tx, limit + 1)
             } else {
-                query.some_held(tx, limit + 1)
+                query.first_held(tx, limit + 1)
             }?;
             let items = Stored::entries(tx, &keys[..limit.min(keys.len())], me)?;
             return Ok(Items { more: usize::from(keys.len() > limit), items, uncounted: true });
         }
-        let held = if minds_claims { held::keys(tx, usize::MAX)? } else { HashSet::new() };
+        let held = if minds_claims { held::keys(tx)? } else { HashSet::new() };
         let (mut keys, total) = match &self.find {
             Some(text) => (query.search(tx, text)?, None),
             None if filter == Filter::Claimed => (query.among(tx, &held)?, None),

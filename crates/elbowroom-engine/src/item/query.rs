@@ -96,10 +96,12 @@ impl<'a> Query<'a> {
         Ok(keys)
     }
 
-    /// Held keys in turn, and so many if there are. They need not be the first.
-    pub(super) fn some_held(&self, tx: &Tx, wanted: usize) -> Result<Vec<String>> {
-        let some = self.among(tx, &held::keys(tx, 4 * wanted)?)?;
-        if some.len() < wanted { self.among(tx, &held::keys(tx, usize::MAX)?) } else { Ok(some) }
+    /// The first held keys in turn, at least so many if there are. As a rule they are near the head of the queue.
+    pub(super) fn first_held(&self, tx: &Tx, wanted: usize) -> Result<Vec<String>> {
+        let mut head = self.keys(tx, 12 * wanted)?;
+        let held = held::among_keys(tx, &head)?;
+        head.retain(|key| held.contains(key));
+        if head.len() < wanted { self.among(tx, &held::keys(tx)?) } else { Ok(head) }
     }
 
     /// Those of `keys` that it chooses, in turn.

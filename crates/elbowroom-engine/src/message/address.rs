@@ -58,14 +58,7 @@ pub(super) fn resolve(tx: &Tx, me: &Session, typed: &str) -> Result<(Address, Ve
         own.retain(|other| other.state == State::Active && place_of(&other.id).is_some_and(|(of, _)| of == person));
         return Ok((Address::Agent(word.clone()), or_wait_in(ids(own), Mailbox::Agent(&word))));
     }
-    let several = |error: Error| match error.code {
-        crate::Code::NoIdentity => {
-            Error::bad_input(error.message.replace("This call could belong to", "That could be"))
-                .hint("Name one of them in full. Nothing was sent.")
-        }
-        _ => error,
-    };
-    if let Some(session) = Session::find(tx, typed).map_err(several)? {
+    if let Some(session) = Session::find_other(tx, typed)? {
         if session.id == me.id {
             return Err(Error::bad_input(format!("{} is your own session.", quote(typed))));
         }

@@ -262,7 +262,7 @@ pub(super) fn is_subagent_of(id: &str, parent: &str) -> bool {
 }
 
 /// A short form of a client's id, taken from the id itself where that tells sessions apart.
-fn handle(id: &str) -> String {
+pub(super) fn handle(id: &str) -> String {
     let is_hex = id.len() >= 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     match id.len() {
         // A version 7 UUID starts with its time, which sessions started together share.

@@ -1,18 +1,19 @@
 //! Sessions that are long over. A month brings thousands, so they leave the table that many requests read through, and
 //! are from then on found only by id or name. One that comes back is saved in the table again, which has the last word.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Session;
+use super::{Session, State, identity};
 use crate::broom::Broom;
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::time::Ttl;
 use crate::{Result, Span, Time};
 
-/// So long after its end, a session is past. One that has not ended is so once none of its claims can be live.
+/// So long after its end, a session is past. One whose process has died is so once none of its claims can be live.
 const AFTER_END: Span = Span::minutes(60);
 
 /// Kept under the session's id, with the time at which it went quiet.
@@ -23,6 +24,25 @@ impl Memo for Past {
     const TOPIC: &'static str = "past";
 }
 
+/// Leads from the part of a past session's name after `#` to its id.
+#[derive(Serialize, Deserialize)]
+struct Handle;
+
+impl Memo for Handle {
+    const TOPIC: &'static str = "past-handle";
+}
+
+fn handle_in(name: &str) -> &str {
+    name.split_once('#').map_or(name, |parts| parts.1).split('@').next().unwrap_or_default()
+}
+
+impl Past {
+    pub(crate) fn erase(tx: &Tx, id: &str) -> Result<()> {
+        let Some(Self(session)) = Self::get(tx, "", id)? else { return Ok(()) };
+        Handle::remove(tx, handle_in(&session.name), id).and_then(|()| Self::remove(tx, "", id))
+    }
+}
+
 impl Session {
     pub(super) fn from_past(tx: &Tx, id: &str) -> Result<Option<Self>> {
         Ok(Past::get(tx, "", id)?.map(|past| past.0))
@@ -30,10 +50,23 @@ impl Session {
 
     /// The past sessions whose records hold a text. It reads them all.
     pub(crate) fn past_with(tx: &Tx, text: &str) -> Result<Vec<Rc<Self>>> {
+        Self::still_past(tx, Past::holding(tx, text)?.into_iter().map(|kept| kept.session))
+    }
+
+    /// The past sessions that a shown name, a handle or a subagent's own id could mean.
+    pub(super) fn past_like(tx: &Tx, name: &str) -> Result<Vec<Rc<Self>>> {
+        let mut ids = BTreeSet::new();
+        for handle in BTreeSet::from([handle_in(name), &identity::handle(name)]) {
+            ids.extend(Handle::under(tx, handle)?.into_iter().map(|kept| kept.session));
+        }
+        Self::still_past(tx, ids.into_iter())
+    }
+
+    fn still_past(tx: &Tx, ids: impl Iterator<Item = String>) -> Result<Vec<Rc<Self>>> {
         let mut found = Vec::new();
-        for kept in Past::holding(tx, text)? {
-            if Self::current(tx, &kept.session)?.is_none() {
-                found.extend(Self::load(tx, &kept.session)?);
+        for id in ids {
+            if Self::current(tx, &id)?.is_none() {
+                found.extend(Self::load(tx, &id)?);
             }
         }
         Ok(found)
@@ -41,12 +74,14 @@ impl Session {
 
     /// Moves some sessions into the past. One that is on a pad stays, to follow that pad, until `silent_since`.
     pub(crate) fn retire(tx: &Tx, broom: &mut Broom, now: Time, silent_since: Time, limit: usize) -> Result<()> {
-        let is_past = "quiet_at < ?3 OR (pad IS NULL AND (ended_at < ?4 OR quiet_at < ?5))";
+        let is_past = "quiet_at < ?3 OR (pad IS NULL AND (ended_at < ?4 OR (quiet_at < ?5 AND process IS NOT NULL)))";
         let times = [silent_since, now - AFTER_END, now - Ttl::MAX];
         for id in broom.ripe("id", "sessions", "TRUE", is_past, &times, limit)? {
-            let Some(session) = Self::current(tx, &id)? else { continue };
+            let is_over = |session: &Self| session.state == State::Ended || session.quiet_at < Some(silent_since);
+            let Some(session) = Self::current(tx, &id)?.map(Self::probed).filter(is_over) else { continue };
             crate::checkup::retire(tx, &session)?;
             let quiet_at = session.quiet_at;
+            Handle.put(tx, handle_in(&session.name), &id)?;
             Past(session).put_at(tx, "", &id, quiet_at)?;
             tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&id])?;
         }
@@ -56,14 +91,15 @@ impl Session {
     /// Puts them all back in the table, where their times can be set right.
     pub(crate) fn recall_past(tx: &Tx) -> Result<()> {
         Self::past_with(tx, "")?.into_iter().try_for_each(|session| Self::clone(&session).save(tx).map(drop))?;
-        Past::clear(tx)
+        Past::clear(tx).and_then(|()| Handle::clear(tx))
     }
 
-    /// Forgets some past sessions that were quiet before `silent_since`, and returns their ids.
+    /// Forgets some past sessions that were quiet before `silent_since` and have no uncommitted work, and returns their ids.
     pub(crate) fn forget(tx: &Tx, broom: &mut Broom, silent_since: Time, limit: usize) -> Result<Vec<String>> {
         let (past, mut gone) = (format!("topic = '{}' AND key = ''", Past::TOPIC), Vec::new());
-        for id in broom.ripe("session", "memos", &past, "at < ?3", &[silent_since], limit)? {
-            Past::remove(tx, "", &id)?;
+        let is_old = "at < ?3 AND NOT EXISTS (SELECT 1 FROM changes WHERE changes.session = memos.session AND state = 'present')";
+        for id in broom.ripe("session", "memos", &past, is_old, &[silent_since], limit)? {
+            Past::erase(tx, &id)?;
             gone.extend(Self::current(tx, &id)?.is_none().then_some(id));
         }
         Ok(gone)

@@ -163,10 +163,11 @@ fn past_sessions(scene: &Scene, count: usize) {
     at(scene.hook("claude", &past_session(1), "SessionEnd", json!({})), -120);
     at(scene.typed("planner", "gc"), 0);
     directly(scene, |store| {
-        let sql = "INSERT INTO memos SELECT topic, key, ?1, at, replace(body, '00000001', substr(?1, 1, 8)) FROM memos \
-                   WHERE (topic, key, session) = ('past', '', ?2)";
+        let sql = "INSERT INTO memos SELECT topic, replace(key, '00000001', substr(?1, 1, 8)), ?1, at, \
+                   replace(body, '00000001', substr(?1, 1, 8)) FROM memos \
+                   WHERE (topic, key) IN (VALUES ('past', ''), ('past-handle', '00000001')) AND session = ?2";
         let mut copy = store.prepare(sql).unwrap();
-        (2..=count).for_each(|n| assert_eq!(copy.execute([past_session(n), past_session(1)]), Ok(1)));
+        (2..=count).for_each(|n| assert_eq!(copy.execute([past_session(n), past_session(1)]), Ok(2)));
     });
 }
 

@@ -193,7 +193,11 @@ impl Page {
 
     pub(super) fn board(&mut self, Overview { ready, claimed, blocked, done, uncounted, .. }: &Overview) {
         if ready + claimed + blocked + done > 0 {
-            let next = if *ready > 0 { format!(" Take one with {}.", self.spell(Move::Next)) } else { String::new() };
+            let next = if *ready > 0 && !uncounted {
+                format!(" Take one with {}.", self.spell(Move::Next))
+            } else {
+                String::new()
+            };
             let claimed = if *uncounted { " or".to_owned() } else { format!(", {claimed}") };
             self.line(format!("Board: {ready} ready{claimed} claimed, {blocked} waiting, {done} done.{next}"));
         }

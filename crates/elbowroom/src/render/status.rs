@@ -11,7 +11,7 @@ impl Page {
     pub(crate) fn status(&mut self, status: &Status, failure: Option<&Failure>) {
         self.inbox(&status.board);
         let counts = match status.uncounted {
-            true => format!("Over {CROWD} sessions have been active lately"),
+            true => format!("Over {CROWD} sessions have been active lately, so claims are not counted"),
             false => {
                 let sessions = count(status.sessions.len() + status.more_sessions, "session");
                 format!("{sessions}, {}", count(status.claims.len() + status.more, "live claim"))

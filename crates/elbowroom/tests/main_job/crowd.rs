@@ -36,6 +36,8 @@ fn counts_are_exact_up_to_a_crowd_and_left_out_beyond_it() {
         let start = |list: &str| list.lines().take(20).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
         assert!(short.trim_start().starts_with(first) && start(&short) == start(&whole), "{short}");
     }
+    lab.run("last", "item edit t249 --priority 0").exits(0);
+    assert!(lab.elbow("item list --status claimed").out.trim_start().starts_with("t249"));
     lab.elbow("status --full").says("251 sessions, 251 live claims");
     assert_eq!(lab.elbow("status --json").json()["board"]["claimed"], 250);
 

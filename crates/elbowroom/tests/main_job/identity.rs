@@ -257,6 +257,7 @@ fn a_session_that_is_long_over_keeps_its_name_its_work_and_its_messages() {
     let a = lab.claude(id);
     a.prompt();
     a.replace("a", "one", "first");
+    a.subagent("a1715850e3767d530").event("SubagentStart");
     a.event("SessionEnd");
     lab.advance("2h");
     lab.elbow("gc").exits(0);
@@ -267,6 +268,7 @@ fn a_session_that_is_long_over_keeps_its_name_its_work_and_its_messages() {
     for name in [id, "claude#3f9a2c71", "3f9a2c71"] {
         assert_eq!(lab.run(name, "status --json").json()["you"], id);
     }
+    assert_eq!(lab.run("a1715850e3767d530", "status --json").json()["you"], format!("{id}/a1715850e3767d530"));
     lab.run("B", "message claude#3f9a2c71 'Welcome back'").exits(0);
     a.event("SessionStart").told("Welcome back");
 
@@ -279,6 +281,34 @@ fn a_session_that_is_long_over_keeps_its_name_its_work_and_its_messages() {
     lab.elbow("gc").exits(0);
     assert_eq!((rows(), lab.claims().len()), (Ok(1), 1));
     lab.advance("31d");
+    lab.elbow("gc").exits(0);
+    lab.run("B", "undo --all --of claude#3f9a2c71").exits(0).says("Took back");
     lab.elbow("gc").exits(0).says("1 old session");
-    assert!(!lab.dump().contains("\"past\""));
+    assert_eq!(
+        lab.database().query_row("SELECT count(*) FROM memos WHERE topic LIKE 'past%'", [], |row| row.get(0)),
+        Ok(0)
+    );
+}
+
+#[test]
+fn a_name_that_a_past_session_shares_is_ambiguous() {
+    let lab = Lab::new();
+    let [first, second] = ["0931", "77c1"].map(|part| lab.claude(&format!("3f9a2c71-{part}-4595-81f6-5c6847eaefbb")));
+    first.prompt();
+    first.event("SessionEnd");
+    lab.advance("2h");
+    lab.elbow("gc").exits(0);
+    second.prompt();
+    lab.elbow("changes --of claude#3f9a2c71").exits(2).says("3f9a2c71-0931").says("full id");
+}
+
+#[test]
+fn a_window_that_is_open_is_not_past_however_long_it_is_idle() {
+    let (lab, window) = (Lab::new(), Standin::start());
+    let within = |id| lab.claude(id).with_env("CLAUDE_PID", window.pid());
+    within("A").replace("a", "one", "first");
+    lab.advance("8d");
+    lab.elbow("gc").exits(0);
+    within("B").fire("SessionStart", serde_json::json!({ "source": "clear" }));
+    assert_eq!(lab.run("B", "changes --mine --json").rows("changes", &["path"]), ["a"]);
 }

@@ -144,7 +144,10 @@ fn writers_prune_old_records_as_they_go() {
     let files: Vec<String> = (0..64).map(|file| format!("f{file}")).collect();
     lab.run("new", &format!("claim --file {}", files.join(" "))).exits(0);
     let dump = lab.dump();
-    assert!(!dump.contains("rotate") && !dump.contains("codex") && !dump.contains("staging"), "{dump}");
+    assert!(!dump.contains("rotate") && !dump.contains("staging"), "{dump}");
+    // Only the author of uncommitted work is remembered.
+    let remembered = "SELECT group_concat(session) FROM memos WHERE topic = 'past'";
+    assert_eq!(lab.database().query_row(remembered, [], |row| row.get(0)), Ok("B".to_owned()));
 }
 
 #[test]

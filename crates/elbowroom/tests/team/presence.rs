@@ -201,5 +201,5 @@ fn a_message_that_was_fetched_but_never_read_passes_to_the_next_holder() {
 fn a_name_that_two_teammates_share_is_no_recipient() {
     let (team, server, alice, bob) = pair();
     [&alice, &bob].iter().for_each(|lab| drop(lab.run("job", "intent Working").exits(0)));
-    team.member("carol", &server).run("c", "message job Hello").exits(2).says(":job` or `@").says("in full");
+    team.member("carol", &server).run("c", "message job Hello").exits(2).says(":job` or `@").says("full id");
 }
