@@ -4,8 +4,8 @@
 use crate::Result;
 use crate::engine::Tx;
 
-/// With more active sessions than this, there is a crowd.
-pub const CROWD: usize = 250;
+/// With more active sessions than this, there is a crowd. At twice as many, counting would be half of what `status` does.
+pub const CROWD: usize = 100;
 
 /// The limit of a list, if it is short: a page of text, rather than all that a program or the board may want.
 pub(crate) fn short(limit: Option<usize>) -> Option<usize> {

@@ -8,6 +8,7 @@ pub(crate) mod salvage;
 pub(crate) mod schema;
 pub(crate) mod shared;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,7 +29,7 @@ pub(crate) fn among(parameter: &str) -> String {
 
 const FILE: &str = "elbow.db";
 
-/// Every process that opens the store reads the whole log, so it is folded in once it passes this size.
+/// Every process that opens the store reads the whole log, so it is folded in to keep it within this size.
 const LOG_LIMIT: u64 = 256 * 1024;
 /// Folding waits for the disk, so it is put off while writers queue. They keep the store open, and so need not read the log.
 const CROWDED_LOG_LIMIT: u64 = 12 * LOG_LIMIT;
@@ -38,6 +39,8 @@ pub(crate) struct Store {
     dir: PathBuf,
     /// The device and inode of the file that was opened.
     file: (u64, u64),
+    /// As it was on opening, or at the last upkeep.
+    log_size: Cell<u64>,
     waiting: Arc<Waiting>,
 }
 
@@ -84,10 +87,15 @@ impl Store {
 
     /// Keeps the log short. Every write stands whether or not this works, and the next caller tries again.
     pub(crate) fn upkeep(&self) {
-        let has_written = self.connection.total_changes() > 0;
+        if self.connection.total_changes() == 0 {
+            return;
+        }
         let limit = if self.waiting.has_waited.swap(false, Ordering::Relaxed) { CROWDED_LOG_LIMIT } else { LOG_LIMIT };
-        if has_written && self.dir.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > limit) {
-            let _ = self.fold_log();
+        let (now, nearly) = (log_size(&self.dir), limit / 4 * 3);
+        // Folding first syncs the log. Whoever nearly fills it does that much, so that no one call waits for it all.
+        let was_nearly_full = self.log_size.replace(now) > nearly;
+        if now > nearly {
+            let _ = if was_nearly_full || now > limit { self.fold_log() } else { self.sync() };
         }
     }
 
@@ -109,6 +117,10 @@ impl Store {
             true => Err(Error::new(Code::StoreBusy, "a reader kept its log from being emptied")),
         }
     }
+}
+
+fn log_size(dir: &Path) -> u64 {
+    dir.join(format!("{FILE}-wal")).metadata().map_or(0, |log| log.len())
 }
 
 impl From<rusqlite::Error> for Error {

@@ -12,7 +12,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, ffi};
 
 use super::schema::{self, MIGRATIONS};
-use super::{FILE, Store, Waiting};
+use super::{FILE, Store, Waiting, log_size};
 use crate::{Code, Error, Result};
 
 impl Store {
@@ -39,7 +39,7 @@ impl Store {
         // A small cache reuses its pages, which costs less than touching fresh memory. Only writing makes it grow.
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = 16; PRAGMA cache_spill = 2000")?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Some(Self { connection, dir: dir.to_owned(), file, waiting }))
+        Ok(Some(Self { connection, dir: dir.to_owned(), file, log_size: log_size(dir).into(), waiting }))
     }
 
     /// Whether this is still the store in `dir`: not moved aside, replaced, or upgraded by a newer program.
@@ -72,7 +72,7 @@ impl Store {
         tune_for_short_lives();
         let connection = Connection::open_in_memory()?;
         schema::start(&connection, MIGRATIONS)?;
-        Ok(Self { connection, dir: "".into(), file: (0, 0), waiting: Arc::default() })
+        Ok(Self { connection, dir: "".into(), file: (0, 0), log_size: 0.into(), waiting: Arc::default() })
     }
 }
 

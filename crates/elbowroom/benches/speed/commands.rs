@@ -114,6 +114,7 @@ pub(crate) fn searches(scene: &Scene) -> Vec<Timed> {
         ("stats", "Sessions"),
         ("watch", "Sessions"),
         ("owners --json", "claims"),
+        ("status --json", "stale_count"),
     ];
     let mut timed = linear(scene, &lines);
     // Each item that is ahead of the first free one must have its holder judged.

@@ -21,32 +21,32 @@ fn crowded(client: &Standin) -> Lab {
 fn counts_are_exact_up_to_a_crowd_and_left_out_beyond_it() {
     let client = Standin::start();
     let lab = crowded(&client);
-    let status = lab.elbow("status").says("250 sessions, 250 live claims").says("30 ready, 250 claimed, 0 waiting");
-    assert_eq!(status.out.matches("… and 230 more").count(), 2);
-    lab.elbow("item list --status ready").says("t250").says("… and 10 more");
+    let status = lab.elbow("status").says("100 sessions, 100 live claims").says("30 ready, 100 claimed, 0 waiting");
+    assert_eq!(status.out.matches("… and 80 more").count(), 2);
+    lab.elbow("item list --status ready").says("t100").says("… and 10 more");
 
     lab.advance("1s");
     lab.run("last", "claim --repo").exits(0);
-    let status = lab.elbow("status").says("Over 250 sessions").says("280 ready or claimed").says("Sessions\n  last");
+    let status = lab.elbow("status").says("Over 100 sessions").says("130 ready or claimed").says("Sessions\n  last");
     assert_eq!(status.out.matches("… and more").count(), 2);
     for (list, first) in
-        [("owners", "repo"), ("item list --status ready", "t250"), ("item list --status claimed", "t000")]
+        [("owners", "repo"), ("item list --status ready", "t100"), ("item list --status claimed", "t000")]
     {
         let (short, whole) = (lab.elbow(list).says("… and more").out, lab.elbow(&format!("{list} --full")).out);
         let start = |list: &str| list.lines().take(20).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
         assert!(short.trim_start().starts_with(first) && start(&short) == start(&whole), "{short}");
     }
-    lab.run("last", "item edit t249 --priority 0").exits(0);
-    assert!(lab.elbow("item list --status claimed").out.trim_start().starts_with("t249"));
-    lab.elbow("status --full").says("251 sessions, 251 live claims");
-    assert_eq!(lab.elbow("status --json").json()["board"]["claimed"], 250);
+    lab.run("last", "item edit t099 --priority 0").exits(0);
+    assert!(lab.elbow("item list --status claimed").out.trim_start().starts_with("t099"));
+    lab.elbow("status --full").says("101 sessions, 101 live claims");
+    assert_eq!(lab.elbow("status --json").json()["board"]["claimed"], 100);
 
     drop(client);
     assert!(!lab.elbow("owners").out.contains("t000"));
     assert!(lab.elbow("item list --status ready").out.trim_start().starts_with("t000"));
 
     // With little left to list, nothing is said to be left out.
-    lab.run("last", "item edit t249 --list mine").exits(0);
-    assert_eq!(lab.elbow("item list --status claimed --list mine").says("t249").out.lines().count(), 1);
+    lab.run("last", "item edit t099 --list mine").exits(0);
+    assert_eq!(lab.elbow("item list --status claimed --list mine").says("t099").out.lines().count(), 1);
     assert_eq!(lab.elbow("item list --status ready --list mine").out, "No item matches.\n");
 }
