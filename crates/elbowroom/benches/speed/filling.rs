@@ -123,7 +123,7 @@ fn facts(scene: &Scene, count: usize) {
     small.ask("planner", "fact add 'Rule NUMBER holds here.' --path PATTERN");
     let model: Value = serde_json::from_str(small.ask("planner", "export").lines().last().unwrap()).unwrap();
     let fact = |n: usize| {
-        // No index can pass by the first two kinds.
+        // The first two kinds lie along the path that hooks edit.
         let pattern = match n % 10 {
             0 => format!("**/generated{n}/*.json"),
             1 => format!("src/**/widget{n}*.ts"),
@@ -219,7 +219,7 @@ fn history(scene: &Scene, sessions: usize) {
 }
 
 /// Half are of Claude Code, whose processes can be probed. Each holds an item, 20 leases, 24 files and 5 patterns. Two
-/// of those start with a wildcard or lie along the path that hooks edit, where no index can pass them by.
+/// of those start with a wildcard or lie along the path that hooks edit.
 fn peers(scene: &Scene, count: usize) {
     // Leases and sessions must stay live for as long as the suites run.
     ["ttl.edit", "quiet_after"].iter().for_each(|key| drop(scene.ask("planner", &format!("config {key} 1d"))));
