@@ -167,6 +167,7 @@ fn mend(tx: &Tx, traces: &Traces) -> Result<Losses> {
         tx.db.execute(&format!("DELETE FROM {table} WHERE {column} IS ?1"), crate::store::params![value])?;
     }
     Record::refile(tx)?;
+    Session::refile(tx)?;
     item::salvage::mend(tx, &traces.item_keys, &mut lost)?;
     fact::reindex(tx, facts, &mut lost)?;
     pad::salvage::mend(tx, &mut lost)?;

@@ -6,7 +6,7 @@ use super::{Claim, Kind, Lapse, Lifetime, Subject};
 use crate::engine::Tx;
 use crate::filing::{Place, anchor_of, places_near};
 use crate::process::Process;
-use crate::session::{Session, Who};
+use crate::session::{Session, Vitals, Who};
 use crate::store::{Json, Params, Row, RowResult, Word, among, borrowed_text, params, readable_time};
 use crate::team::{Topic, place_of, shown_worktree};
 use crate::time::Ttl;
@@ -44,7 +44,8 @@ impl Glance<'_> {
         let sql =
             format!("SELECT * FROM claims WHERE {anchors} AND kind = ?1 ORDER BY anchor, kind, key, worktree, session");
         tx.db.each_while(&sql, [kind.as_ref()], |row| {
-            visit(&Glance { live: Record::is_live(tx, row, 10, borrowed_text(row, 4)?)?, row })
+            let holder = Session::load(tx, borrowed_text(row, 4)?)?;
+            visit(&Glance { live: Record::is_live(tx, row, 10, holder.as_deref().map(Session::vitals))?, row })
         })
     }
 
@@ -67,10 +68,10 @@ impl Record {
         Ok((lifetime, row.get::<Option<Json<Process>>>(first + 3)?.map(|json| json.0)))
     }
 
-    /// Judges a session's claim by those columns alone.
-    pub(crate) fn is_live(tx: &Tx, row: &Row, first: usize, session: &str) -> Result<bool> {
-        let ((lifetime, process), holder) = (Self::read_lifetime(row, first)?, Session::load(tx, session)?);
-        Ok(lifetime.lapse(holder.as_deref().map(Session::vitals), process.as_ref(), tx.now).is_none())
+    /// Judges a claim by those columns alone.
+    pub(crate) fn is_live(tx: &Tx, row: &Row, first: usize, holder: Option<Vitals>) -> Result<bool> {
+        let (lifetime, process) = Self::read_lifetime(row, first)?;
+        Ok(lifetime.lapse(holder, process.as_ref(), tx.now).is_none())
     }
 
     fn read(row: &Row) -> RowResult<Self> {

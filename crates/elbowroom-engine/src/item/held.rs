@@ -1,5 +1,6 @@
 //! Which items have a live claim. It is asked at every look at the board, so it reads only what says so.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use super::record::Lane;
@@ -7,7 +8,7 @@ use crate::Result;
 use crate::claim::Record;
 use crate::engine::Tx;
 use crate::session::Session;
-use crate::store::{Params, Word, among, borrowed_text};
+use crate::store::{Params, Word, among};
 
 const ALL: &str = "anchor > '//' AND anchor < '/0'";
 const LANE: &str = "(SELECT lane FROM items WHERE items.key = claims.key)";
@@ -28,12 +29,21 @@ pub(super) fn lanes(tx: &Tx) -> Result<HashMap<String, Option<Lane>>> {
     select(tx, LANE, ALL, [])
 }
 
-fn select(tx: &Tx, lane: &str, anchors: &str, params: impl Params + Copy) -> Result<HashMap<String, Option<Lane>>> {
-    let (condition, mut held) = (format!("{anchors} AND kind = 'item'"), HashMap::new());
-    Session::foresee_holders(tx, &condition, params)?;
-    let sql = format!("SELECT renewed_at, ttl, lapsed_at, process, key, session, {lane} FROM claims WHERE {condition}");
+fn select(tx: &Tx, lane: &str, anchors: &str, params: impl Params) -> Result<HashMap<String, Option<Lane>>> {
+    let sql = format!(
+        "SELECT renewed_at, ttl, lapsed_at, claims.process, key, session, {lane}, quiet_at, ended_at, sessions.process \
+         FROM claims CROSS JOIN sessions WHERE {anchors} AND kind = 'item' AND sessions.id = session"
+    );
+    let (mut held, mut holders) = (HashMap::new(), HashMap::new());
     tx.db.each(&sql, params, |row| {
-        if Record::is_live(tx, row, 0, borrowed_text(row, 5)?)? {
+        let holder = match holders.entry(row.get::<String>(5)?) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let vitals = Session::read_vitals(tx, new.key(), row, 7)?;
+                *new.insert(vitals)
+            }
+        };
+        if Record::is_live(tx, row, 0, Some(holder))? {
             held.insert(row.get(4)?, row.get::<Option<Word<Lane>>>(6)?.map(|word| word.0));
         }
         Ok(())

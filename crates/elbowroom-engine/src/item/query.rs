@@ -9,7 +9,8 @@ use crate::session::Identity;
 use crate::store::{Json, Param, among, borrowed_text};
 use crate::text::{self, mentions};
 
-/// How many keys are tried at first, in looking for some that nobody holds.
+/// How many keys are tried at first, in looking for some that nobody holds. A server, whose statements cost more,
+/// tries more.
 const FIRST_LOOK: usize = 32;
 
 /// A choice of rows, as an SQL condition and its parameters.
@@ -70,7 +71,7 @@ impl<'a> Query<'a> {
 
     /// Visits the keys that nobody holds, in turn, for as long as `visit` says to go on. Only the claims on the way are judged.
     pub(super) fn each_unheld(&self, tx: &Tx, mut visit: impl FnMut(&String) -> Result<bool>) -> Result<()> {
-        let (mut passed, mut depth) = (0, FIRST_LOOK);
+        let (mut passed, mut depth) = (0, if tx.seat.is_some() { 4 * FIRST_LOOK } else { FIRST_LOOK });
         loop {
             let keys = self.keys(tx, depth)?;
             let new = keys.get(passed..).unwrap_or_default();
@@ -83,7 +84,7 @@ impl<'a> Query<'a> {
             if keys.len() < depth {
                 return Ok(());
             }
-            (passed, depth) = (depth, 4 * depth);
+            (passed, depth) = (depth, 8 * depth);
         }
     }
 

@@ -181,7 +181,7 @@ impl Caller {
 
     fn has_foreign_environment(&self, tx: &Tx) -> Result<bool> {
         for conversation in &self.conversations {
-            if Session::load(tx, &conversation.id)?.is_some_and(|session| session.shared_process) {
+            if Session::load(tx, &conversation.id)?.is_some_and(|session| session.shares_its_process()) {
                 return Ok(true);
             }
         }

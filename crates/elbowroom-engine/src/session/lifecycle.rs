@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Conversation, Identity, Session, State};
+use super::{Conversation, Identity, Session, State, lookup};
 use crate::claim;
 use crate::engine::Tx;
 use crate::process::Process;
@@ -54,8 +54,11 @@ impl Session {
         let mut awake_for = tx.config.quiet_after.span();
         if let Some(hook) = hook {
             awake_for = if hook.opens_shell { awake_for.max(OPEN_SHELL) } else { awake_for };
+            if session.name != identity.name {
+                lookup::file(tx, &identity.id, &identity.name)?;
+            }
             (session.name, session.agent) = (identity.name.clone(), identity.agent.clone());
-            (session.hooked, session.shared_process) = (true, hook.shared_process);
+            (session.hooked, session.shared_process) = (true, Some(hook.shared_process));
             session.parent = session.parent.or_else(|| identity.parent.clone());
             if pid.is_some() && session.pid() != pid {
                 session.process = pid.and_then(Process::find);
@@ -94,6 +97,9 @@ impl Session {
             (Some(known), ..) => Self::clone(&known),
             (None, ..) => Self { pad: reported.pad.clone(), ..Self::started(tx, &reported.identity())? },
         };
+        if known.name != reported.name {
+            lookup::file(tx, &reported.id, &reported.name)?;
+        }
         Self { pad: known.pad, ..reported }.save(tx).map(drop)
     }
 
@@ -103,6 +109,7 @@ impl Session {
 
     fn started(tx: &Tx, identity: &Identity) -> Result<Self> {
         activity::record(tx, Some(&identity.id), "start", None, "")?;
+        lookup::file(tx, &identity.id, &identity.name)?;
         Ok(Self {
             id: identity.id.clone(),
             name: identity.name.clone(),
@@ -116,7 +123,7 @@ impl Session {
             ended_at: None,
             hooked: false,
             in_turn: false,
-            shared_process: false,
+            shared_process: None,
             process: None,
             shell_words: None,
             turn: tx.now.millis(),
@@ -175,7 +182,10 @@ impl Session {
 
     /// Whether this session is known to be open in a window that is not `other`'s.
     pub(crate) fn is_open_apart_from(&self, other: &Self) -> bool {
-        self.state != State::Ended && !self.shared_process && self.process.is_some() && self.process != other.process
+        self.state != State::Ended
+            && !self.shares_its_process()
+            && self.process.is_some()
+            && self.process != other.process
     }
 
     pub(crate) fn is_mid_turn(&self) -> bool {

@@ -1,15 +1,46 @@
 //! Finding a session by a name that somebody typed.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Session;
-use super::identity::ambiguous;
+use super::identity::{self, ambiguous};
 use crate::engine::Tx;
-use crate::team::{AFAR, is_afar};
+use crate::memo::Memo;
+use crate::team::is_afar;
 use crate::text::quote;
 use crate::{Error, Result};
 
+/// Leads from the part of a name after `#` to a session's id. A clone has none for its copies of teammates' sessions.
+#[derive(Serialize, Deserialize)]
+struct Handle;
+
+impl Memo for Handle {
+    const TOPIC: &'static str = "handle";
+}
+
+fn handle_in(name: &str) -> &str {
+    name.split_once('#').map_or(name, |parts| parts.1).split('@').next().unwrap_or_default()
+}
+
+/// Lets a session be found by its shown name.
+pub(super) fn file(tx: &Tx, id: &str, name: &str) -> Result<()> {
+    if name == id { Ok(()) } else { Handle.put(tx, handle_in(name), id) }
+}
+
+pub(super) fn unfile(tx: &Tx, id: &str, name: &str) -> Result<()> {
+    Handle::remove(tx, handle_in(name), id)
+}
+
 impl Session {
+    /// Files the names of the sessions that a repair has saved.
+    pub(crate) fn refile(tx: &Tx) -> Result<()> {
+        let all = [Self::select(tx, "TRUE", [])?, Self::past_with(tx, "")?].concat();
+        all.iter().filter(|it| !is_afar(&it.id)).try_for_each(|session| file(tx, &session.id, &session.name))
+    }
+
     /// Looks the caller's own session up by its id, a subagent's own id, its shown name, or the part of that after `#`.
     pub(crate) fn find(tx: &Tx, name: &str) -> Result<Option<Rc<Self>>> {
         Self::only(tx, name, |found| ambiguous(found.iter().map(|session| &*session.id)))
@@ -28,15 +59,14 @@ impl Session {
         if let Some(session) = Self::load(tx, &id)?.filter(|_| tx.origin().is_some() || !is_afar(&id)) {
             return Ok(Some(session));
         }
-        let names = match tx.origin() {
-            // The person at the end of a name may be left out.
-            Some(_) => "instr(name || '@', ?1 || '@') = 1 OR instr(name || '@', agent || '#' || ?1 || '@') = 1",
-            // A clone's copies of its teammates' sessions are not there to be named.
-            None => &format!("(name = ?1 OR name = agent || '#' || ?1 OR id = parent || '/' || ?1) AND id NOT {AFAR}"),
-        };
-        let mut found = Self::select(tx, names, [name])?;
-        let can_be_named = |session: &Rc<Self>| tx.origin().is_some() || !is_afar(&session.id);
-        found.extend(Self::past_like(tx, name)?.into_iter().filter(|past| past.answers_to(name) && can_be_named(past)));
+        let mut found = Vec::new();
+        for handle in BTreeSet::from([handle_in(name), &identity::handle(name)]) {
+            for kept in Handle::under(tx, handle)? {
+                found.extend(Self::load(tx, &kept.session)?.filter(|session| session.answers_to(name)));
+            }
+        }
+        found.sort_by(|one, other| one.id.cmp(&other.id));
+        found.dedup_by(|one, other| one.id == other.id);
         // In a team, the caller's neighbours come first, then the living.
         if let Some(origin) = tx.origin() {
             let rank = |session: &Rc<Self>| (origin.own(&session.id).is_none(), session.state);
@@ -49,6 +79,7 @@ impl Session {
         }
     }
 
+    /// The person at the end of a name may be left out.
     fn answers_to(&self, name: &str) -> bool {
         let is_shown = |own: &str| own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('@'));
         is_shown(&self.name)

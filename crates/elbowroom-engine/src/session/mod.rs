@@ -47,6 +47,10 @@ pub enum State {
 }
 
 impl State {
+    fn probed(self, process: Option<&Process>) -> Self {
+        if self != Self::Ended && process.is_some_and(Process::is_dead) { Self::Ended } else { self }
+    }
+
     pub(crate) fn by_times(quiet_at: Option<Time>, ended_at: Option<Time>, now: Time) -> Self {
         match quiet_at {
             _ if ended_at.is_some() => Self::Ended,
@@ -87,8 +91,8 @@ pub(crate) struct Session {
     /// Whether something reports this session's activity, so that its silence means something.
     pub(crate) hooked: bool,
     pub(crate) in_turn: bool,
-    /// Whether its process serves several windows, and so has the environment of another terminal.
-    pub(crate) shared_process: bool,
+    /// Whether its process serves several windows, and so has the environment of another terminal. Only hooks tell.
+    pub(crate) shared_process: Option<bool>,
     pub(crate) process: Option<Process>,
     pub(crate) shell_words: Option<String>,
     /// Grows with each turn, and can be compared between sessions.
@@ -134,12 +138,21 @@ impl Session {
     }
 
     fn probed(self) -> Self {
-        let has_died = self.state != State::Ended && self.process.as_ref().is_some_and(Process::is_dead);
-        Self { state: if has_died { State::Ended } else { self.state }, ..self }
+        Self { state: self.state.probed(self.process.as_ref()), ..self }
     }
 
     pub(crate) fn vitals(&self) -> Vitals {
         Vitals { state: self.state, quiet_at: self.quiet_at }
+    }
+
+    /// Reads `quiet_at`, `ended_at` and `process`, from the column `first` on, unless the session has been probed already.
+    pub(crate) fn read_vitals(tx: &Tx, id: &str, row: &Row, first: usize) -> RowResult<Vitals> {
+        if let Some(Some(loaded)) = tx.sessions.borrow().get(id) {
+            return Ok(loaded.vitals());
+        }
+        let (quiet_at, process) = (readable_time(row, first)?, row.get::<Option<Json<Process>>>(first + 2)?);
+        let state = State::by_times(quiet_at, readable_time(row, first + 1)?, tx.now);
+        Ok(Vitals { state: state.probed(process.as_ref().map(|json| &json.0)), quiet_at })
     }
 
     fn unprobed(tx: &Tx, id: &str) -> Result<Option<Self>> {
@@ -225,6 +238,15 @@ impl Session {
     /// Whether the client runs this session inside its parent's conversation.
     pub(crate) fn is_subagent(&self) -> bool {
         self.parent.as_deref().is_some_and(|parent| identity::is_subagent_of(&self.id, parent))
+    }
+
+    /// Unlike `hooked`, this does not count MCP calls.
+    pub(crate) fn has_fired_a_hook(&self) -> bool {
+        self.shared_process.is_some()
+    }
+
+    pub(crate) fn shares_its_process(&self) -> bool {
+        self.shared_process == Some(true)
     }
 
     pub(crate) fn viewer(&self, tx: &Tx) -> Result<Viewer> {

@@ -1,12 +1,11 @@
 //! Sessions that are long over. A month brings thousands, so they leave the table that many requests read through, and
 //! are from then on found only by id or name. One that comes back is saved in the table again, which has the last word.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Session, State, identity};
+use super::{Session, State, lookup};
 use crate::broom::Broom;
 use crate::engine::Tx;
 use crate::memo::Memo;
@@ -24,22 +23,13 @@ impl Memo for Past {
     const TOPIC: &'static str = "past";
 }
 
-/// Leads from the part of a past session's name after `#` to its id.
-#[derive(Serialize, Deserialize)]
-struct Handle;
-
-impl Memo for Handle {
-    const TOPIC: &'static str = "past-handle";
-}
-
-fn handle_in(name: &str) -> &str {
-    name.split_once('#').map_or(name, |parts| parts.1).split('@').next().unwrap_or_default()
-}
-
 impl Past {
     pub(crate) fn erase(tx: &Tx, id: &str) -> Result<()> {
         let Some(Self(session)) = Self::get(tx, "", id)? else { return Ok(()) };
-        Handle::remove(tx, handle_in(&session.name), id).and_then(|()| Self::remove(tx, "", id))
+        if Session::current(tx, id)?.is_none() {
+            lookup::unfile(tx, id, &session.name)?;
+        }
+        Self::remove(tx, "", id)
     }
 }
 
@@ -50,21 +40,8 @@ impl Session {
 
     /// The past sessions whose records hold a text. It reads them all.
     pub(crate) fn past_with(tx: &Tx, text: &str) -> Result<Vec<Rc<Self>>> {
-        Self::still_past(tx, Past::holding(tx, text)?.into_iter().map(|kept| kept.session))
-    }
-
-    /// The past sessions that a shown name, a handle or a subagent's own id could mean.
-    pub(super) fn past_like(tx: &Tx, name: &str) -> Result<Vec<Rc<Self>>> {
-        let mut ids = BTreeSet::new();
-        for handle in BTreeSet::from([handle_in(name), &identity::handle(name)]) {
-            ids.extend(Handle::under(tx, handle)?.into_iter().map(|kept| kept.session));
-        }
-        Self::still_past(tx, ids.into_iter())
-    }
-
-    fn still_past(tx: &Tx, ids: impl Iterator<Item = String>) -> Result<Vec<Rc<Self>>> {
         let mut found = Vec::new();
-        for id in ids {
+        for id in Past::holding(tx, text)?.into_iter().map(|kept| kept.session) {
             if Self::current(tx, &id)?.is_none() {
                 found.extend(Self::load(tx, &id)?);
             }
@@ -79,9 +56,7 @@ impl Session {
         for id in broom.ripe("id", "sessions", "TRUE", is_past, &times, limit)? {
             let is_over = |session: &Self| session.state == State::Ended || session.quiet_at < Some(silent_since);
             let Some(session) = Self::current(tx, &id)?.map(Self::probed).filter(is_over) else { continue };
-            crate::checkup::retire(tx, &session)?;
             let quiet_at = session.quiet_at;
-            Handle.put(tx, handle_in(&session.name), &id)?;
             Past(session).put_at(tx, "", &id, quiet_at)?;
             tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&id])?;
         }
@@ -91,7 +66,7 @@ impl Session {
     /// Puts them all back in the table, where their times can be set right.
     pub(crate) fn recall_past(tx: &Tx) -> Result<()> {
         Self::past_with(tx, "")?.into_iter().try_for_each(|session| Self::clone(&session).save(tx).map(drop))?;
-        Past::clear(tx).and_then(|()| Handle::clear(tx))
+        Past::clear(tx)
     }
 
     /// Forgets some past sessions that were quiet before `silent_since` and have no uncommitted work, and returns their ids.

@@ -113,7 +113,7 @@ impl Card {
             ended_at: card.ended_at,
             hooked: card.hooked,
             in_turn: false,
-            shared_process: false,
+            shared_process: None,
             process: card.process.as_ref().map(Process::afar),
             shell_words: None,
             turn: 0,

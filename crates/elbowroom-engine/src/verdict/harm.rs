@@ -233,7 +233,7 @@ fn finding(tx: &Tx, me: &Session, effect: Effect, worktree: &Worktree, files: &[
 
 fn stake_of(tx: &Tx, me: &Session, peer: &str, files: Vec<(String, u32)>) -> Result<Stake> {
     let is_unplaced = |peer: &Session| {
-        me.shared_process
+        me.shares_its_process()
             && peer.process == me.process
             && !peer.is_mid_turn()
             && peer.seen_at < me.started_at.map(|start| start + crate::Span::minutes(1))

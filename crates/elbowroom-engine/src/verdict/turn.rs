@@ -46,7 +46,7 @@ fn start(tx: &Tx, me: &Session, cleared: bool) -> Result<()> {
     memory::forget_all(tx, &me.id)?;
     GlobalExcludes::remove(tx, &me.worktree, "")?;
     // A process that serves one window holds one conversation at a time.
-    if cleared && me.process.is_some() && !me.shared_process {
+    if cleared && me.process.is_some() && !me.shares_its_process() {
         let others = Session::select(tx, "id <> ?1 AND agent = ?2 AND process IS NOT NULL", [&me.id, &me.agent])?;
         if let Some(before) = others.iter().find(|other| other.process == me.process && !other.is_subagent()) {
             before.hand_over(tx, me)?;

@@ -165,7 +165,7 @@ fn past_sessions(scene: &Scene, count: usize) {
     directly(scene, |store| {
         let sql = "INSERT INTO memos SELECT topic, replace(key, '00000001', substr(?1, 1, 8)), ?1, at, \
                    replace(body, '00000001', substr(?1, 1, 8)) FROM memos \
-                   WHERE (topic, key) IN (VALUES ('past', ''), ('past-handle', '00000001')) AND session = ?2";
+                   WHERE (topic, key) IN (VALUES ('past', ''), ('handle', '00000001')) AND session = ?2";
         let mut copy = store.prepare(sql).unwrap();
         (2..=count).for_each(|n| assert_eq!(copy.execute([past_session(n), past_session(1)]), Ok(2)));
     });

@@ -12,6 +12,9 @@ pub(crate) type Run = (Command, String);
 /// A case takes no more rounds once it has used this much time for each round that was planned.
 const SHARE: Duration = Duration::from_millis(15);
 
+/// One that is quicker than this is tried twice, since its first try may have found nothing cached.
+const SECOND_TRY: Duration = Duration::from_secs(12);
+
 #[derive(Default)]
 pub(crate) struct Sample {
     pub(crate) time: Duration,
@@ -155,7 +158,8 @@ pub(crate) fn compare(rounds: usize, mut cases: Vec<Case>) -> Vec<Timed> {
         // A heavy case leaves the caches cold for the next, so no case always follows the same one.
         random.shuffle(&mut order);
         order.iter().for_each(|&case| cases[case].take(round, &mut timed[case]));
-        order.retain(|&case| timed[case].times.iter().sum::<Duration>() < SHARE * rounds as u32);
+        let budget = if round == 0 { SECOND_TRY } else { SHARE * rounds as u32 };
+        order.retain(|&case| timed[case].times.iter().sum::<Duration>() < budget);
     }
     let unit = percentile(&timed.drain(count..).flat_map(|baseline| baseline.times).collect::<Vec<_>>(), 50);
     timed.into_iter().map(|timed| Timed { unit, ..timed }).collect()

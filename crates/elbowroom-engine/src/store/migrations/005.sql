@@ -22,3 +22,18 @@ DELETE FROM memos WHERE topic = 'facts-at';
 
 -- A joined clone looks only at the cards that are marked.
 INSERT INTO memos SELECT 'review', '', session, at, '"now"' FROM memos WHERE topic = 'published';
+
+-- A session itself says whether a hook of it has fired, and a memo when one of its agent last did.
+UPDATE sessions SET shared_process = NULL WHERE id NOT IN (
+  SELECT session FROM memos WHERE topic = 'fired'
+  UNION SELECT substr(session, 1, instr(session || '/', '/') - 1) FROM memos WHERE topic = 'fired'
+);
+INSERT INTO memos SELECT 'fired-in', key, replace(body, '"', ''), max(at), 'null' FROM memos WHERE topic = 'fired'
+GROUP BY key, body;
+DELETE FROM memos WHERE topic = 'fired';
+
+-- Names are filed as `session/lookup.rs` has it. A store with a link is a clone's, and has copies of teammates' sessions.
+INSERT INTO memos SELECT 'handle', substr(handle, 1, instr(handle || '@', '@') - 1), id, seen_at, 'null' FROM (
+  SELECT id, seen_at, substr(name, instr(name, '#') + 1) AS handle FROM sessions
+  WHERE name <> id AND (id NOT LIKE '@%:%:%' OR NOT EXISTS (SELECT 1 FROM memos WHERE topic = 'link'))
+) AS named;
