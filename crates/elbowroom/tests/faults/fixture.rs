@@ -141,6 +141,12 @@ fn assert_within(then: &Value, now: &Value, place: &str) {
 /// Leaves a record of every kind.
 fn work(lab: &Lab, process: &Standin) {
     let (a, b) = (lab.claude("A").with_env("CLAUDE_PID", process.pid()), lab.codex("B"));
+    let earlier = lab.claude("earlier");
+    lab.rewind("2h");
+    earlier.prompt();
+    earlier.event("SessionEnd");
+    lab.advance("2h");
+    lab.elbow("gc").exits(0);
     a.event("SessionStart");
     b.event("SessionStart");
     a.prompt();
