@@ -48,6 +48,15 @@ pub(crate) fn places_near(
     pattern.as_path().map_or_else(|| Ok(near_pattern(pattern)), |path| near_path(&path, &last_stored))
 }
 
+/// A path that both a stored pattern and `pattern` match. `path` is `pattern.as_path()`, which spares the search.
+pub(crate) fn example(encoded: &str, pattern: &Pattern, path: Option<&str>) -> Option<String> {
+    let stored = Pattern::decode(encoded).ok()?;
+    match path {
+        Some(path) => stored.matches(path).then(|| path.to_owned()),
+        None => stored.overlap(pattern),
+    }
+}
+
 fn near_pattern(pattern: &Pattern) -> Vec<Place> {
     let (own, ending, mut near) = (pattern.head(), pattern.ending(), Vec::new());
     for head in heads_along(&own) {

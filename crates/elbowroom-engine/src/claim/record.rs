@@ -4,7 +4,7 @@ use elbowroom_pattern::Pattern;
 
 use super::{Claim, Kind, Lapse, Lifetime, Subject};
 use crate::engine::Tx;
-use crate::filing::{Place, anchor_of, places_near};
+use crate::filing::{Place, anchor_of, example, places_near};
 use crate::process::Process;
 use crate::session::{Session, Vitals, Who};
 use crate::store::{Json, Params, Row, RowResult, Word, among, borrowed_text, params, readable_time};
@@ -147,14 +147,9 @@ impl Record {
                 Place::Between(range) => Self::select(tx, "anchor > ?1 AND anchor < ?2", range)?,
             });
         }
-        let example = |record: &Self| {
-            let claimed = Pattern::decode(&record.subject.key).ok().filter(|_| record.subject.kind.is_paths())?;
-            match &path {
-                Some(path) => claimed.matches(path).then(|| path.clone()),
-                None => claimed.overlap(pattern),
-            }
-        };
-        Ok(near.into_iter().filter_map(|record| example(&record).map(|example| (record, example))).collect())
+        near.retain(|record| record.subject.kind.is_paths());
+        let shown = |record: Self| example(&record.subject.key, pattern, path.as_deref()).map(|path| (record, path));
+        Ok(near.into_iter().filter_map(shown).collect())
     }
 
     pub(crate) fn save(&self, tx: &Tx) -> Result<()> {

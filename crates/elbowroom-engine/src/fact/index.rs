@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Fact, FactRecord, Wording};
 use crate::Result;
 use crate::engine::Tx;
-use crate::filing::{Place, anchor_of, places_near};
+use crate::filing::{Place, anchor_of, example, places_near};
 use crate::memo::{Memo, Named};
 use crate::repair::Losses;
 use crate::store::Json;
@@ -44,11 +44,7 @@ fn near<'a>(tx: &Tx, patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<
     let mut ids = BTreeSet::new();
     for pattern in patterns {
         let path = pattern.as_path();
-        let meets = |Pointer(_, encoded): &Pointer| {
-            let is_near =
-                |own: Pattern| path.as_ref().map_or_else(|| own.overlap(pattern).is_some(), |path| own.matches(path));
-            Pattern::decode(encoded).is_ok_and(is_near)
-        };
+        let meets = |Pointer(_, encoded): &Pointer| example(encoded, pattern, path.as_deref()).is_some();
         for place in places_near(pattern, |least, most| Anchored::last_key(tx, least, most))? {
             let found = match place {
                 Place::At(anchor) => Vec::from_iter(Anchored::get(tx, &anchor, "")?),

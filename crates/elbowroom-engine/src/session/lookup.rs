@@ -59,14 +59,13 @@ impl Session {
         if let Some(session) = Self::load(tx, &id)?.filter(|_| tx.origin().is_some() || !is_afar(&id)) {
             return Ok(Some(session));
         }
-        let mut found = Vec::new();
+        let (mut ids, mut found) = (BTreeSet::new(), Vec::new());
         for handle in BTreeSet::from([handle_in(name), &identity::handle(name)]) {
-            for kept in Handle::under(tx, handle)? {
-                found.extend(Self::load(tx, &kept.session)?.filter(|session| session.answers_to(name)));
-            }
+            ids.extend(Handle::under(tx, handle)?.into_iter().map(|kept| kept.session));
         }
-        found.sort_by(|one, other| one.id.cmp(&other.id));
-        found.dedup_by(|one, other| one.id == other.id);
+        for id in ids {
+            found.extend(Self::load(tx, &id)?.filter(|session| session.answers_to(name)));
+        }
         // In a team, the caller's neighbours come first, then the living.
         if let Some(origin) = tx.origin() {
             let rank = |session: &Rc<Self>| (origin.own(&session.id).is_none(), session.state);

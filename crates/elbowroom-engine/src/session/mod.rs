@@ -176,14 +176,10 @@ impl Session {
     pub(crate) fn select(tx: &Tx, condition: &str, params: impl Params) -> Result<Vec<Rc<Self>>> {
         let sql = format!("SELECT * FROM sessions WHERE {condition}");
         let mut known = tx.sessions.borrow_mut();
-        let mut remembered =
+        let remembered =
             |session: Self| known.entry(session.id.clone()).or_insert_with(|| Some(Rc::new(session.probed()))).clone();
-        let mut found: Vec<_> = tx
-            .db
-            .all(&sql, params, |row| Self::read(row, tx.now).map(&mut remembered))?
-            .into_iter()
-            .flatten()
-            .collect();
+        let rows = tx.db.all(&sql, params, |row| Self::read(row, tx.now))?;
+        let mut found: Vec<_> = rows.into_iter().filter_map(remembered).collect();
         // SQLite would copy each row to sort it.
         found.sort_by(|one, other| other.seen_at.cmp(&one.seen_at).then_with(|| one.id.cmp(&other.id)));
         Ok(found)
