@@ -46,24 +46,45 @@ static HERE: LazyLock<Place> = LazyLock::new(|| Place {
 static PROC_IS_OURS: LazyLock<bool> =
     LazyLock::new(|| fs::read_link("/proc/self").is_ok_and(|pid| pid.as_os_str() == &*std::process::id().to_string()));
 
+/// What the system tells of a process.
+#[derive(Default)]
+struct Stat {
+    is_zombie: bool,
+    parent: Option<u32>,
+    started: Option<u64>,
+}
+
+impl Stat {
+    fn of(pid: u32) -> Option<Self> {
+        // One read gives the fields that matter, and a status may probe hundreds of processes.
+        let mut stat = [0; 1024];
+        let length = PROC_IS_OURS.then(|| fs::File::open(format!("/proc/{pid}/stat"))?.read(&mut stat))?.ok()?;
+        let stat = String::from_utf8_lossy(&stat[..length]);
+        // The name may hold anything, so fields are counted from its closing bracket.
+        let mut fields = stat.rsplit(')').next()?.split_ascii_whitespace();
+        Some(Self {
+            is_zombie: matches!(fields.next(), Some("Z" | "X")),
+            parent: fields.next().and_then(|pid| pid.parse().ok()),
+            started: fields.nth(17).and_then(|ticks| ticks.parse().ok()),
+        })
+    }
+}
+
+/// A pid and those above it, as far as the system tells. Each is looked up only when it is asked for.
+pub(crate) fn lineage(mut pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::once(pid).chain(std::iter::from_fn(move || {
+        pid = Stat::of(pid)?.parent?;
+        Some(pid)
+    }))
+}
+
 impl Process {
     /// The running process of that number, if there is one.
     pub(crate) fn find(pid: u32) -> Option<Self> {
         let number = Pid::from_raw(pid.try_into().ok()?)?;
-        // One read gives the fields that matter, and a status may probe hundreds of processes.
-        let mut stat = [0; 1024];
-        let length = PROC_IS_OURS.then(|| fs::File::open(format!("/proc/{pid}/stat"))?.read(&mut stat));
-        let length = length.and_then(Result::ok);
         // `/proc` may hide what is there.
-        if length.is_none() && test_kill_process(number) == Err(Errno::SRCH) {
-            return None;
-        }
-        let stat = String::from_utf8_lossy(&stat[..length.unwrap_or(0)]);
-        // The name may hold anything, so fields are counted from its closing bracket.
-        let mut fields = stat.rsplit(')').next().unwrap_or_default().split_ascii_whitespace();
-        let is_zombie = matches!(fields.next(), Some("Z" | "X"));
-        let started = fields.nth(18).and_then(|ticks| ticks.parse().ok());
-        (!is_zombie).then(|| Self { pid, started, place: HERE.clone() })
+        let stat = Stat::of(pid).or_else(|| (test_kill_process(number) != Err(Errno::SRCH)).then(Stat::default))?;
+        (!stat.is_zombie).then(|| Self { pid, started: stat.started, place: HERE.clone() })
     }
 
     /// Stands for a process that its own machine has reported dead.

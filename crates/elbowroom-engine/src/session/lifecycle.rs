@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Conversation, Identity, Session, State, lookup};
+use super::{Conversation, Identity, Runner, Session, State, lookup};
 use crate::claim;
 use crate::engine::Tx;
 use crate::process::Process;
@@ -26,6 +26,8 @@ pub(crate) enum Beat {
 pub(crate) struct HookBeat {
     /// The client's own process, where that is positively known.
     pub(crate) pid: Option<u32>,
+    /// The process that started the hook of a prompt or a tool call.
+    pub(crate) parent_pid: Option<u32>,
     pub(crate) shared_process: bool,
     pub(crate) in_turn: Option<bool>,
     pub(crate) starts_turn: bool,
@@ -63,6 +65,7 @@ impl Session {
             if pid.is_some() && session.pid() != pid {
                 session.process = pid.and_then(Process::find);
             }
+            Runner::follow(tx, &session, hook)?;
         }
         if let Beat::Hook(hook) = &beat {
             session.quiet_at = None;
@@ -188,16 +191,12 @@ impl Session {
             && self.process != other.process
     }
 
-    pub(crate) fn is_mid_turn(&self) -> bool {
-        self.in_turn && self.state == State::Active
-    }
-
     /// Whether the session `id` works beside this one, rather than having come before it.
     pub(crate) fn has_beside_it(&self, tx: &Tx, id: &str) -> Result<bool> {
         let Some(other) = Self::load(tx, id)? else { return Ok(false) };
         let conversation = self.parent.as_deref().filter(|_| self.is_subagent()).map(|parent| Self::load(tx, parent));
         let began = conversation.transpose()?.flatten().map_or(self.started_at, |parent| parent.started_at);
-        let overlaps = other.seen_at > began || other.is_mid_turn() || other.is_open_apart_from(self);
+        let overlaps = other.seen_at > began || other.is_mid_turn(tx)? || other.is_open_apart_from(self);
         Ok(overlaps && self.viewer(tx)?.is_peer(tx, id)?)
     }
 }

@@ -42,6 +42,8 @@ pub struct Hook {
     pub started_under: Option<String>,
     /// The client's own process, where that is positively known.
     pub pid: Option<u32>,
+    /// The process that started this hook, which may be a mere shell.
+    pub parent_pid: Option<u32>,
     /// Whether that process serves several windows.
     pub shared_process: bool,
     /// Overrides the configured mode.
@@ -134,6 +136,7 @@ impl Hook {
             conversation,
             started_under: None,
             pid: None,
+            parent_pid: None,
             shared_process: false,
             mode: None,
             call: None,
@@ -183,8 +186,10 @@ impl Hook {
             Event::BeforeTool(Tool::Shell { command, .. }) => Some(command),
             _ => None,
         };
+        let is_of_a_turn = matches!(self.event, Event::Prompt | Event::BeforeTool(_) | Event::AfterTool { .. });
         HookBeat {
             pid: self.pid,
+            parent_pid: self.parent_pid.filter(|_| is_of_a_turn),
             shared_process: self.shared_process,
             in_turn: match self.event {
                 Event::Prompt | Event::SubagentStart | Event::BeforeTool(_) => Some(true),

@@ -72,7 +72,7 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
     let client = route.sender(&payload);
     know(client);
     let Some(mut hook) = client.read(&payload)? else { return Ok(()) };
-    hook.route = route.name;
+    (hook.route, hook.parent_pid) = (route.name, Some(std::os::unix::process::parent_id()));
     let mut trouble = None;
     if !hook.shared_process {
         hook.started_under = environment::variable("ELBOW_SESSION");

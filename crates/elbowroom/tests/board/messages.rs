@@ -7,7 +7,7 @@ use crate::common::{Agent, Lab, Ran};
 /// The reason for which the turn is kept going, if it is.
 #[track_caller]
 fn stop(agent: &Agent) -> Option<String> {
-    let ran = Ran::with_input(&mut agent.hook_command(), agent.payload("Stop", json!({})).to_string()).exits(0);
+    let ran = agent.run_hook("Stop", json!({})).exits(0);
     let reply = (!ran.out.is_empty()).then(|| ran.json())?;
     assert!(reply["decision"] == "block" && reply.as_object().unwrap().len() == 2, "{reply}");
     Some(reply["reason"].as_str().unwrap().to_owned())

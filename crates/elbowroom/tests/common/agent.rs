@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::{Lab, Ran};
+use super::{Between, Lab, Ran, Standin};
 
 static CALLS: AtomicUsize = AtomicUsize::new(0);
 
@@ -19,6 +20,8 @@ pub struct Agent<'a> {
     subagent: Option<String>,
     cwd: PathBuf,
     env: Vec<(String, String)>,
+    /// What starts its hooks, if not the test itself.
+    process: Option<(Rc<Standin>, Between)>,
 }
 
 /// What reached the model during a call.
@@ -37,6 +40,7 @@ impl Lab {
             subagent: None,
             cwd: self.repo.clone(),
             env: Vec::new(),
+            process: None,
         }
     }
 
@@ -60,6 +64,11 @@ impl Agent<'_> {
         agent
     }
 
+    /// Has its hooks started by a process whose name says nothing, and which is killed when the agent is dropped.
+    pub fn in_new_process(self, between: Between) -> Self {
+        Self { process: Some((Standin::start().into(), between)), ..self }
+    }
+
     pub fn payload(&self, event: &str, mut fields: Value) -> Value {
         fields["hook_event_name"] = event.into();
         fields["session_id"] = self.id.clone().into();
@@ -76,9 +85,17 @@ impl Agent<'_> {
         command
     }
 
+    pub fn run_hook(&self, event: &str, fields: Value) -> Ran {
+        let (mut command, payload) = (self.hook_command(), self.payload(event, fields).to_string());
+        match &self.process {
+            Some((process, between)) => process.run(&command, &payload, *between),
+            None => Ran::with_input(&mut command, payload),
+        }
+    }
+
     #[track_caller]
     pub fn fire(&self, event: &str, fields: Value) -> Heard {
-        Heard::from(Ran::with_input(&mut self.hook_command(), self.payload(event, fields).to_string()))
+        Heard::from(self.run_hook(event, fields))
     }
 
     #[track_caller]

@@ -3,6 +3,7 @@
 
 mod agent;
 mod server;
+mod standin;
 mod team;
 
 use std::cell::Cell;
@@ -18,6 +19,7 @@ pub use agent::{Agent, Heard};
 use elbowroom_engine::Time;
 use serde_json::Value;
 pub use server::Server;
+pub use standin::{Between, Standin};
 pub use team::{Team, TeamServer};
 
 pub const ELBOW: &str = env!("CARGO_BIN_EXE_elbow");
@@ -246,25 +248,5 @@ impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
-    }
-}
-
-/// A process that stands for a client, and lives until it is dropped.
-pub struct Standin(Child);
-
-impl Standin {
-    pub fn start() -> Self {
-        Self(Command::new("cat").stdin(Stdio::piped()).spawn().unwrap())
-    }
-
-    pub fn pid(&self) -> u32 {
-        self.0.id()
-    }
-}
-
-impl Drop for Standin {
-    fn drop(&mut self) {
-        self.0.kill().unwrap();
-        self.0.wait().unwrap();
     }
 }

@@ -182,7 +182,7 @@ fn work(lab: &Lab, process: &Standin) {
     ] {
         a.elbow(line).exits(0);
     }
-    Ran::with_input(&mut b.hook_command(), b.payload("Stop", json!({})).to_string()).says("Read at a stop");
+    b.run_hook("Stop", json!({})).says("Read at a stop");
     let fact = b.elbow("fact add 'Use npm' --json").json()["id"].as_str().unwrap().to_owned();
     let [update, forget] =
         ["add 'Use pnpm' --update", "forget --reason Moved"].map(|verb| format!("fact {verb} {fact}"));

@@ -18,7 +18,7 @@ fn let_through(ran: Ran) -> Option<String> {
 
 fn edit(lab: &Lab, path: &str) -> Ran {
     let b = lab.claude("B").with_env("ELBOW_MODE", "enforce");
-    Ran::with_input(&mut b.hook_command(), b.payload("PreToolUse", b.edit_call(path)).to_string())
+    b.run_hook("PreToolUse", b.edit_call(path))
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn half_a_surrogate_pair_does_not_hide_an_edit() {
 fn a_bad_mode_variable_is_reported_and_the_configured_mode_applies() {
     let lab = Lab::new();
     let b = lab.claude("B").with_env("ELBOW_MODE", "strict");
-    let ran = Ran::with_input(&mut b.hook_command(), b.payload("PreToolUse", b.edit_call("a")).to_string());
+    let ran = b.run_hook("PreToolUse", b.edit_call("a"));
     assert!(let_through(ran).unwrap().contains("`strict` is not a mode"));
     assert_eq!(lab.claims(), ["file a B"]);
 }

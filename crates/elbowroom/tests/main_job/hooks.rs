@@ -109,8 +109,7 @@ fn enforce_denies_a_whole_patch_and_leaves_no_lease() {
     b was leased for editing by claude#A 0 s ago (active 0 s ago).
     Work elsewhere; if you cannot, ask the user. Do not get around this another way.
     ");
-    let reply =
-        Ran::with_input(&mut b.hook_command(), b.payload("PreToolUse", Agent::patch_call(patch)).to_string()).json();
+    let reply = b.run_hook("PreToolUse", Agent::patch_call(patch)).json();
     let output = &reply["hookSpecificOutput"];
     assert_eq!(output["additionalContext"], output["permissionDecisionReason"], "Codex gets the reason both ways");
     assert_eq!(lab.claims(), ["file b A"]);

@@ -131,8 +131,7 @@ fn when_git_fails_leases_still_work_and_the_user_is_told() {
     let lab = Lab::new();
     lab.write(".git/index", "garbage");
     let a = lab.claude("A");
-    let ran =
-        crate::common::Ran::with_input(&mut a.hook_command(), a.payload("PreToolUse", a.edit_call("a")).to_string());
+    let ran = a.run_hook("PreToolUse", a.edit_call("a"));
     assert!(ran.exits(0).json()["systemMessage"].as_str().unwrap().contains("git failed"));
     lab.codex("B").announce("a").told("claude#A");
 }

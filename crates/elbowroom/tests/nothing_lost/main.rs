@@ -6,6 +6,7 @@ mod command_table;
 mod commit;
 #[path = "../common/mod.rs"]
 mod common;
+mod crashes;
 mod ground;
 mod guard;
 mod limits;

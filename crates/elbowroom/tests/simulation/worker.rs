@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::{Value, json};
 
 use crate::call::Call;
-use crate::common::{Agent, Ran, Standin};
+use crate::common::{Agent, Between, Ran, Standin};
 use crate::oracle::Author;
 use crate::project::{self, lines_in};
 use crate::run::World;
@@ -22,7 +22,7 @@ pub(crate) struct Worker<'a> {
     /// Its place in [`World::lives`].
     life: usize,
     agent: Agent<'a>,
-    /// Claude Code's process. Codex's is not known to its hooks here.
+    /// Claude Code's process. The other client does not say which is its own.
     process: Option<Standin>,
     steps: VecDeque<Step>,
     /// A call whose first hook has fired, and its result once it has run.
@@ -56,7 +56,10 @@ impl<'a> Worker<'a> {
 
     fn conversation(world: &World<'a>, life: usize, process: Option<&Standin>) -> Agent<'a> {
         let id = format!("{life:02}t{:05}", world.now);
-        process.map_or(world.lab.codex(&id), |process| world.lab.claude(&id).with_env("CLAUDE_PID", process.pid()))
+        match process {
+            Some(process) => world.lab.claude(&id).with_env("CLAUDE_PID", process.pid()),
+            None => world.lab.codex(&id).in_new_process(Between::Shell),
+        }
     }
 
     fn me(&self) -> Author {
@@ -282,7 +285,7 @@ impl<'a> Worker<'a> {
     /// Fires a hook and acts on the news in its reply. Returns the reason if the call is denied.
     fn fire(&mut self, world: &mut World, event: &str, fields: Value) -> Option<String> {
         world.setup.mode?;
-        let ran = Ran::with_input(&mut self.agent.hook_command(), self.agent.payload(event, fields).to_string());
+        let ran = self.agent.run_hook(event, fields);
         let reply = Some(ran.exits(0)).filter(|ran| !ran.out.is_empty())?.json();
         world.tally.failed_hooks += usize::from(reply.get("systemMessage").is_some());
         let output = &reply["hookSpecificOutput"];
