@@ -29,7 +29,7 @@ pub mod notice;
 pub mod overlap;
 pub mod pad;
 pub mod preflight;
-mod process;
+pub mod process;
 pub mod repair;
 pub mod session;
 pub mod stats;

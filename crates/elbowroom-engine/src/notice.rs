@@ -9,6 +9,7 @@ use crate::message::{self, Address, Message};
 use crate::news::Digest;
 use crate::overlap::Overlap;
 use crate::session::{Identity, Who};
+use crate::stats::Context;
 use crate::status::Briefing;
 use crate::store::{Json, Row, among, params};
 use crate::team::place_of;
@@ -201,6 +202,8 @@ pub struct Delivered {
     pub ticket: Ticket,
     /// What the reply could not deliver, and the caller's next one is to.
     pub except: Vec<Notice>,
+    /// What it put into a model's context, if that is not counted apart.
+    pub spoke: Context,
 }
 
 impl Request for Delivered {
@@ -210,6 +213,7 @@ impl Request for Delivered {
         engine.write(|tx| {
             let me = caller.identify(tx)?;
             underway::arrive(tx, &me, self.ticket)?;
+            self.spoke.count(tx)?;
             self.except.iter().try_for_each(|notice| hand_back(tx, &me, notice))
         })
     }

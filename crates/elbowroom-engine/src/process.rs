@@ -1,4 +1,4 @@
-//! Knowing that a process is dead. A living or invisible one proves nothing.
+//! What the system tells of processes. A dead one proves an end; a living or invisible one proves nothing.
 
 use std::fs;
 use std::io::Read;
@@ -70,12 +70,14 @@ impl Stat {
     }
 }
 
-/// A pid and those above it, as far as the system tells. Each is looked up only when it is asked for.
-pub(crate) fn lineage(mut pid: u32) -> impl Iterator<Item = u32> {
-    std::iter::once(pid).chain(std::iter::from_fn(move || {
-        pid = Stat::of(pid)?.parent?;
-        Some(pid)
-    }))
+/// The parent of a living process, where the system tells.
+pub fn parent_of(pid: u32) -> Option<u32> {
+    Stat::of(pid).filter(|stat| !stat.is_zombie)?.parent.filter(|parent| *parent > 0)
+}
+
+/// A pid and those above it. Each is looked up only when it is asked for.
+pub fn lineage(mut pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::once(pid).chain(std::iter::from_fn(move || parent_of(pid).inspect(|parent| pid = *parent)))
 }
 
 impl Process {

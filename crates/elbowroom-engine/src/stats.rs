@@ -87,6 +87,14 @@ impl Context {
     fn plus(&self, other: &Self) -> Self {
         Self { hooks: self.hooks.plus(other.hooks), mcp: self.mcp.plus(other.mcp) }
     }
+
+    pub(crate) fn count(&self, tx: &Tx) -> Result<()> {
+        if *self == Self::default() {
+            return Ok(());
+        }
+        let hour = (tx.now.millis() / HOUR.millis()).to_string();
+        Self::get(tx, &hour, "")?.unwrap_or_default().plus(self).put(tx, &hour, "")
+    }
 }
 
 /// Counts replies that have been given. It makes no store and no session.
@@ -100,10 +108,7 @@ impl Request for Spoke {
         if self.0 == Context::default() || !engine.has_store()? {
             return Ok(());
         }
-        engine.write(|tx| {
-            let hour = (tx.now.millis() / HOUR.millis()).to_string();
-            Context::get(tx, &hour, "")?.unwrap_or_default().plus(&self.0).put(tx, &hour, "")
-        })
+        engine.write(|tx| self.0.count(tx))
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use elbowroom_engine::process::lineage;
 use elbowroom_engine::session::{Conversation, Host, Role};
 use elbowroom_engine::{Caller, Clock, Engine, Error, Result, Time, Workspace};
 
@@ -66,21 +67,13 @@ pub(crate) fn caller(named: Option<String>, arguments: Vec<String>) -> Caller {
         named,
         inherited: variable("ELBOW_SESSION"),
         arguments,
+        is_hook: false,
         conversations: by_variable.chain(codex).chain(opencode).collect(),
-        ancestry: if is_unnamed { ancestry() } else { Vec::new() },
+        ancestry: if is_unnamed { lineage(std::os::unix::process::parent_id()).collect() } else { Vec::new() },
         terminal: leader.filter(|_| !is_unnamed).map(|leader| leader.to_string()),
         host: None,
         vouched: None,
     }
-}
-
-/// The processes above this one, as far as the system tells.
-fn ancestry() -> Vec<u32> {
-    let parent = |pid: &u32| {
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-        status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok().filter(|pid| *pid > 0)
-    };
-    std::iter::successors(Some(std::os::unix::process::parent_id()), parent).collect()
 }
 
 /// Whether this is the repository that some people make of their home folder. A user-wide installation keeps out of it.

@@ -28,6 +28,8 @@ pub struct Caller {
     pub arguments: Vec<String>,
     /// From the clients' variables. There are several when one client was started from another's shell.
     pub conversations: Vec<Conversation>,
+    /// Whether this is a hook, whose one conversation is beyond doubt.
+    pub is_hook: bool,
     /// The processes above the command, nearest first, for a client whose variables do not name its conversation.
     pub ancestry: Vec<u32>,
     /// Something that stays the same for as long as one terminal is open.
@@ -70,6 +72,9 @@ impl Caller {
         if tx.origin().is_some_and(|origin| !origin.has_clone()) {
             return Err(Error::new(Code::NoIdentity, "This call belongs to no session.")
                 .hint("Send back the Mcp-Session-Id that `initialize` gave, or set the header Elbow-Session: NAME."));
+        }
+        if let (true, [only]) = (self.is_hook, self.conversations.as_slice()) {
+            return only.identity();
         }
         let Some(host) = &self.host else { return self.in_shell(tx) };
         if host.role == Role::Run {

@@ -8,6 +8,8 @@ mod cursor;
 mod deadline;
 mod failure;
 mod gemini;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod input;
 mod opencode;
 mod payload;
@@ -21,7 +23,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use client::{Client, Reply, Route};
 use elbowroom_engine::notice::Delivered;
-use elbowroom_engine::stats::{Context, Speech, Spoke};
+use elbowroom_engine::stats::{Context, Speech};
 use elbowroom_engine::verdict::Verdict;
 use elbowroom_engine::{Code, Engine, Error, Result, Workspace};
 pub(crate) use failure::Failure;
@@ -45,6 +47,8 @@ static STORE_DIR: OnceLock<PathBuf> = OnceLock::new();
 static ANSWERED: Mutex<bool> = Mutex::new(false);
 
 pub(crate) fn run(arguments: &[OsString]) -> ! {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::prepare();
     std::panic::set_hook(Box::new(|panic| fail(&Error::new(Code::Io, format!("elbow {panic}")))));
     if let [flag, silence, store_dir, is_global] = arguments
         && flag == LATE
@@ -116,11 +120,10 @@ fn respond(arguments: &[OsString], scanning: &Arc<AtomicBool>) -> Result<()> {
         reply
     });
     if is_heard && !verdict.notices.is_empty() {
-        let mut delivered = Delivered { except: waiting.to_vec(), ..Delivered::default() };
+        let hooks = if text.is_empty() { Speech::default() } else { Speech::default().and(text) };
+        let spoke = Context { hooks, ..Context::default() };
+        let mut delivered = Delivered { except: waiting.to_vec(), spoke, ..Delivered::default() };
         engines.iter().try_for_each(|engine| engine.answer(&caller, take(&mut delivered)))?;
-    }
-    if !text.is_empty() {
-        first.answer(&caller, Spoke(Context { hooks: Speech::default().and(text), ..Context::default() }))?;
     }
     engines.iter().for_each(Engine::upkeep);
     // Closing the store would only cost time.

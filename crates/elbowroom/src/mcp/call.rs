@@ -108,7 +108,8 @@ impl Desk {
         if let Some((Unwritten { caller, ticket, news }, engine)) = self.unwritten.remove(id).zip(self.engine.as_ref())
         {
             // If this fails, they are told again.
-            let _ = engine.run(&caller, Delivered { ticket, except: if is_written { Vec::new() } else { news } });
+            let except = if is_written { Vec::new() } else { news };
+            let _ = engine.run(&caller, Delivered { ticket, except, ..Delivered::default() });
         }
     }
 

@@ -86,7 +86,7 @@ fn scan(engine: &Engine, _: &Caller, _: &str) -> Result<String> {
 
 /// Only the page can tell that the reply to its `news` has come. It then sends the ticket that it asked with.
 fn delivered(engine: &Engine, caller: &Caller, body: &str) -> Result<String> {
-    engine.run(caller, Delivered { ticket: parse(body)?, except: Vec::new() }).map(|()| "null".to_owned())
+    engine.run(caller, Delivered { ticket: parse(body)?, ..Delivered::default() }).map(|()| "null".to_owned())
 }
 
 pub(super) async fn answer(

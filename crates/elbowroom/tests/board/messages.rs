@@ -234,3 +234,19 @@ fn a_message_to_an_agent_is_heard_after_clear() {
 fn a_key_cannot_capture_an_agents_messages() {
     Lab::new().run("A", "item add t --key Codex").exits(2).says("names a recipient");
 }
+
+#[test]
+fn a_parent_hears_a_message_once_while_its_subagents_are_running_elbow() {
+    for subagents in [&["one"][..], &["one", "two"]] {
+        let lab = Lab::new();
+        let a = lab.claude("A");
+        a.prompt().silent();
+        for id in subagents {
+            a.subagent(id)
+                .fire("PreToolUse", Agent::call("Bash", json!({ "command": "elbow claim --next --wait 1h" })));
+        }
+        lab.run("B", "message claude#A 'Mind the schema'").exits(0);
+        a.read("a").told("Mind the schema");
+        a.read("a").silent();
+    }
+}

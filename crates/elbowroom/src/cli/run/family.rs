@@ -46,27 +46,18 @@ fn children(all: &[(Pid, Pid)], of: Pid) -> impl Iterator<Item = Pid> {
     all.iter().filter(move |(_, parent)| *parent == of).map(|(pid, _)| *pid)
 }
 
-/// Reads a process's state and its parent's pid. `None` for one that has ended.
-fn living<'a>(pid: &str, mut fields: impl Iterator<Item = &'a str>) -> Option<(Pid, Pid)> {
-    let number = |text: &str| Pid::from_raw(text.parse().ok()?);
-    fields.next().filter(|state| !state.starts_with(['Z', 'X']))?;
-    number(pid).zip(number(fields.next()?))
+fn pid(number: u32) -> Option<Pid> {
+    Pid::from_raw(number.try_into().ok()?)
 }
 
 /// Each living process, with its parent.
 #[cfg(target_os = "linux")]
 fn processes() -> Vec<(Pid, Pid)> {
-    use std::fs;
-    // A sandbox may have pids of its own and still show the outer `/proc`.
-    if !fs::read_link("/proc/self").is_ok_and(|pid| pid.as_os_str() == &*std::process::id().to_string()) {
-        return Vec::new();
-    }
-    let read = |entry: fs::DirEntry| {
-        let stat = fs::read(entry.path().join("stat")).ok()?;
-        // The name may hold anything, so fields are counted from its closing bracket.
-        living(entry.file_name().to_str()?, String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace())
+    let read = |entry: std::fs::DirEntry| {
+        let number = entry.file_name().to_str()?.parse().ok()?;
+        pid(number).zip(pid(elbowroom_engine::process::parent_of(number)?))
     };
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect()
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(read).collect()
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -77,8 +68,9 @@ fn processes() -> Vec<(Pid, Pid)> {
     let itself = Pid::from_child(&ps);
     let listing = ps.wait_with_output().map(|output| output.stdout).unwrap_or_default();
     let read = |line: &str| {
-        let mut fields = line.split_whitespace();
-        living(fields.next()?, fields).filter(|(pid, _)| *pid != itself)
+        let [own, state, parent] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let own = pid(own.parse().ok()?).filter(|own| *own != itself && !state.starts_with(['Z', 'X']));
+        own.zip(pid(parent.parse().ok()?))
     };
     String::from_utf8_lossy(&listing).lines().filter_map(read).collect()
 }
