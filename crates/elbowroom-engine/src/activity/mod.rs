@@ -72,6 +72,11 @@ pub struct Event {
     pub summary: String,
 }
 
+/// The kinds that mean something to Elbowroom. `log` takes any other word too.
+pub fn known_kinds() -> BTreeSet<&'static str> {
+    OWN_KINDS.iter().copied().chain(EDIT_KINDS).collect()
+}
+
 pub(crate) fn record(tx: &Tx, session: Option<&str>, kind: &str, path: Option<&str>, summary: &str) -> Result<()> {
     gc::after_event(tx, tx.db.insert(INSERT, params![tx.now, session, kind, path, summary])?)
 }

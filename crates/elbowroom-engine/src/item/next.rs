@@ -40,6 +40,8 @@ pub struct Idle {
     pub outlook: Outlook,
     /// How many items are unfinished.
     pub left: usize,
+    /// Whether the board has never had an item.
+    pub is_bare: bool,
     /// The first few that are in hand, or that it is stuck on.
     pub on: Vec<Entry>,
     /// False when all the work in hand is the caller's own.
@@ -105,6 +107,7 @@ pub(crate) fn idle(tx: &Tx, me: &Session, viewer: &Viewer, next: &Next) -> Resul
         // A slip in the name must not pass for a plan that is done.
         return Err(Error::bad_input(format!("No item is in a list {}.", quote(list))));
     }
+    let is_bare = tx.db.one("SELECT id FROM items LIMIT 1", [], |_| Ok(()))?.is_none();
     unfinished.condition += &format!(" AND {UNFINISHED}");
     let left = unfinished.count(tx)?;
     let of = |status, limit| ListItems { status: Some(status), limit, ..ListItems::default() }.answer(tx, Some(&me));
@@ -126,5 +129,5 @@ pub(crate) fn idle(tx: &Tx, me: &Session, viewer: &Viewer, next: &Next) -> Resul
         on = roots.map(|stored| stored.entry(tx, Some(&me))).collect::<Result<_>>()?;
     }
     on.truncate(NAMED);
-    Ok(Idle { outlook, left, on, worth_waiting })
+    Ok(Idle { outlook, left, is_bare, on, worth_waiting })
 }

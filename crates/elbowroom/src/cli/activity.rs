@@ -2,7 +2,6 @@ use elbowroom_engine::Result;
 use elbowroom_engine::activity::{ListActivity, Since};
 
 use super::{Context, Exit};
-use crate::render::Page;
 
 const SHOWN: usize = 50;
 
@@ -26,7 +25,8 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<Exit> {
         let Self { words, path, kind, since } = self;
         let limit = (!context.full).then_some(SHOWN);
-        context.report(&context.run(ListActivity { words, path, kind, since, limit })?, Page::activity)
+        let activity = context.run(ListActivity { words, path, kind: kind.clone(), since, limit })?;
+        context.report(&activity, |page, activity| page.activity(activity, kind.as_deref()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Replies of the commands that look after the store: activity, settings, integrity and pruning.
 
-use elbowroom_engine::activity::{Activity, Event};
+use elbowroom_engine::activity::{Activity, Event, known_kinds};
 use elbowroom_engine::config::{Setting, Settings};
 use elbowroom_engine::gc::Collected;
 use elbowroom_engine::integrity::{Integrity, Problem};
@@ -9,9 +9,13 @@ use super::Page;
 use super::words::{self, count, name, plain, quoted};
 
 impl Page {
-    pub(crate) fn activity(&mut self, activity: &Activity) {
+    pub(crate) fn activity(&mut self, activity: &Activity, kind: Option<&str>) {
         if activity.events.is_empty() {
             self.line("No activity matches.");
+            if let Some(kind) = kind.filter(|kind| !known_kinds().contains(kind)) {
+                let known = Vec::from_iter(known_kinds()).join(", ");
+                self.line(format!("Only `elbow log` writes the kind {}. Elbowroom's own are: {known}.", quoted(kind)));
+            }
         }
         let row = |event: &Event| {
             let [session, path] =

@@ -93,9 +93,10 @@ impl Page {
         ways.iter().for_each(|way| self.line(format!("- {way}")));
     }
 
-    pub(super) fn idle(&mut self, Idle { outlook, left, on, worth_waiting }: &Idle) {
+    pub(super) fn idle(&mut self, Idle { outlook, left, is_bare, on, worth_waiting }: &Idle) {
         let (word, left) = (outlook.as_ref(), count(*left, "item"));
         self.line(match outlook {
+            Outlook::Drained if *is_bare => format!("Nothing is ready: {word}. The board has no items yet."),
             Outlook::Drained => format!("Nothing is ready: {word}. All is done."),
             Outlook::Waiting => format!("Nothing is ready: {word} on work in hand, with {left} left."),
             Outlook::Stuck => format!("Nothing is ready: {word}, with {left} left and none in hand."),

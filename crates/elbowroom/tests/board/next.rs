@@ -102,7 +102,7 @@ fn a_long_command_keeps_its_task_and_silence_frees_it() {
 #[test]
 fn reading_and_finding_nothing_make_no_store() {
     let lab = Lab::new();
-    lab.run("A", "claim --next").exits(1).says("drained");
+    lab.run("A", "claim --next").exits(1).says("drained. The board has no items yet.");
     lab.run("A", "item list").exits(0);
     lab.run("A", "news").exits(0).says("No news");
     lab.run("A", "item tick e1").exits(2);

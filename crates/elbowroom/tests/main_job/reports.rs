@@ -77,6 +77,8 @@ fn activity_filters() {
     11 min ago  ci        claim             "resource staging"
     11 min ago  ci        start
     "#);
+    lab.elbow("activity --kind clam").exits(0).says("Only `elbow log` writes the kind \"clam\"").says(" claim, ");
+    assert_eq!(lab.elbow("activity --kind steal").out, "No activity matches.\n");
     for (filter, expected) in [
         ("ROTATE tokens", &["claim A"][..]),
         ("--path src", &["claim A"]),

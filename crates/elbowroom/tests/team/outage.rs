@@ -157,6 +157,7 @@ fn with_the_server_hung_or_gone_the_clone_is_still_protected() {
         assert_eq!(alice.run("s", "item add More --json").exits(4).says(reason).json()["error"]["code"], "unavailable");
         alice.run("s", "claim src --resource port").exits(0).says("out of date");
         alice.elbow("status").exits(0).says("task  s").says("board cannot be shown").says(reason);
+        alice.elbow("check b").exits(0).says("It is left alone for another ");
         alice.elbow("preflight b").exits(0);
         alice.run("s", "done").exits(0);
 

@@ -82,9 +82,12 @@ impl Link {
         Ok(Self::get(tx, "", "")?.unwrap_or_default())
     }
 
-    /// Why the server is being left alone, if it is.
-    pub(super) fn resting(&self, now: Time) -> Option<&Error> {
-        self.away.as_ref().filter(|away| (away.at..away.at + away.rest).contains(&now)).map(|away| &away.error)
+    /// Why the server is being left alone and for how long, if it is.
+    pub(super) fn resting(&self, now: Time) -> Option<Error> {
+        let Away { error, at, rest } =
+            self.away.as_ref().filter(|away| (away.at..away.at + away.rest).contains(&now))?;
+        let left = Span::seconds((*at + *rest).seconds_since(now).max(1).cast_signed());
+        Some(Error::new(error.code, format!("{} It is left alone for another {left}.", error.message)))
     }
 
     pub(super) fn failed(&mut self, error: &Error, now: Time) {
@@ -119,7 +122,7 @@ impl<'a> Line<'a> {
 
     /// For a request that the caller can do without. A failure is left for the surface to mention.
     pub(super) fn attempt<R: Shared>(&self, caller: &Caller, request: R) -> Option<R::Reply> {
-        let resting = self.engine.read(|tx| Ok(Link::load(tx)?.resting(tx.now).cloned())).ok().flatten();
+        let resting = self.engine.read(|tx| Ok(Link::load(tx)?.resting(tx.now))).ok().flatten();
         let reply = resting.map_or_else(|| self.call(caller, request, Afar::default(), false), Err);
         self.engine.missed.replace(reply.as_ref().err().cloned());
         reply.ok()
