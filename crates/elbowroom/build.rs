@@ -23,7 +23,7 @@ fn main() {
 fn gather_hot_code(scripts: &str) {
     let rule = |stage: &str, spell: fn(&str) -> String| {
         let (objects, names): (Vec<_>, Vec<_>) = stage.lines().skip(1).partition(|line| line.ends_with(".o"));
-        let objects: String = objects.iter().map(|object| format!("*libc.a:{object}(.text .text.*)\n")).collect();
+        let objects: String = objects.iter().map(|object| format!("*lib*.a:{object}(.text .text.*)\n")).collect();
         let names: BTreeSet<String> = names.into_iter().map(spell).collect();
         format!(
             "*({})\n{objects}",
@@ -35,8 +35,13 @@ fn gather_hot_code(scripts: &str) {
     let stages = |spell| HOT_FUNCTIONS.split('#').skip(1).map(move |stage| rule(stage, spell));
     let stages: String = stages(str::to_owned).chain(stages(any_hash)).collect();
     let script = format!("{scripts}/hot.ld");
-    fs::write(&script, format!("SECTIONS {{ .text.hot : {{\n{stages}}} }} INSERT BEFORE .text;\n"))
-        .expect("OUT_DIR can be written");
+    fs::write(
+        &script,
+        format!(
+            "SECTIONS {{ .text.hot : {{\n*crt1.o(.text)\n*/crtbegin*.o(.text)\n{stages}}} }} INSERT BEFORE .text;\n"
+        ),
+    )
+    .expect("OUT_DIR can be written");
     let argument = format!("-T{script}");
     if linker_takes(&argument, scripts) {
         println!("cargo::rustc-link-arg-bins={argument}");
