@@ -3,7 +3,7 @@
 //! A pattern's *anchor* is its literal head. With a needle it is `HEAD/./ENDING/NEEDLE`, which sorts beneath the head and
 //! is no path.
 
-use elbowroom_pattern::Pattern;
+use elbowroom_pattern::{Pattern, ending_of};
 
 use crate::Result;
 
@@ -73,7 +73,7 @@ fn near_pattern(pattern: &Pattern) -> Vec<Place> {
 
 /// Steps down through the anchors in use and those that could match, each time from one kind to the nearest of the other.
 fn near_path(path: &str, last_stored: &dyn Fn(&str, &str) -> Result<Option<String>>) -> Result<Vec<Place>> {
-    let (ending, mut near) = (path.char_indices().nth_back(1).map_or("", |(at, _)| &path[at..]), Vec::new());
+    let (ending, mut near) = (ending_of(path), Vec::new());
     for head in heads_along(path) {
         let possible = Possible { head, shelves: ["", ending].map(|ending| shelf(head, ending) + "/"), path };
         let mut most = Some(range_beneath(&wildcards(head)).1);

@@ -121,7 +121,7 @@ impl Pattern {
     pub fn ending(&self) -> String {
         let [only] = self.globs.as_slice() else { return String::new() };
         let spelling = only.to_string();
-        let last = spelling.char_indices().nth_back(1).map_or("", |(at, _)| &spelling[at..]);
+        let last = ending_of(&spelling);
         if last.contains(['*', '?', ']', '\\', '/']) { String::new() } else { last.to_owned() }
     }
 
@@ -133,6 +133,11 @@ impl Pattern {
     pub fn decode(stored: &str) -> Result<Self, Error> {
         stored.split(SEPARATOR).map(|glob| Glob::parse("", glob)).collect()
     }
+}
+
+/// The last two characters of a path, or nothing if it is shorter: what a [`Pattern::ending`] must be to match it.
+pub fn ending_of(path: &str) -> &str {
+    path.char_indices().nth_back(1).map_or("", |(at, _)| &path[at..])
 }
 
 impl FromIterator<Glob> for Pattern {

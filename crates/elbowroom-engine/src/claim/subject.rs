@@ -35,6 +35,7 @@ pub(crate) struct Subject {
     /// The encoded pattern, or the name.
     pub(crate) key: String,
     pub(crate) anchor: String,
+    /// Stored so that the map need not work it out for every claim.
     pub(crate) needle: String,
     pub(crate) worktree: String,
     pub(crate) shown: String,

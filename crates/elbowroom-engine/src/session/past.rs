@@ -24,12 +24,14 @@ impl Memo for Past {
 }
 
 impl Past {
-    pub(crate) fn erase(tx: &Tx, id: &str) -> Result<()> {
-        let Some(Self(session)) = Self::get(tx, "", id)? else { return Ok(()) };
-        if Session::current(tx, id)?.is_none() {
+    /// Returns whether that was the last record of the session.
+    pub(crate) fn erase(tx: &Tx, id: &str) -> Result<bool> {
+        let Some(Self(session)) = Self::get(tx, "", id)? else { return Ok(false) };
+        let is_last = Session::current(tx, id)?.is_none();
+        if is_last {
             lookup::unfile(tx, id, &session.name)?;
         }
-        Self::remove(tx, "", id)
+        Self::remove(tx, "", id).map(|()| is_last)
     }
 }
 
@@ -74,8 +76,7 @@ impl Session {
         let (past, mut gone) = (format!("topic = '{}' AND key = ''", Past::TOPIC), Vec::new());
         let is_old = "at < ?3 AND NOT EXISTS (SELECT 1 FROM changes WHERE changes.session = memos.session AND state = 'present')";
         for id in broom.ripe("session", "memos", &past, is_old, &[silent_since], limit)? {
-            Past::erase(tx, &id)?;
-            gone.extend(Self::current(tx, &id)?.is_none().then_some(id));
+            gone.extend(Past::erase(tx, &id)?.then_some(id));
         }
         Ok(gone)
     }

@@ -73,7 +73,7 @@ fn copy_foreign(tx: &Tx, card: &Card) -> Result<()> {
     match card.ended_at {
         Some(_) => {
             tx.db.execute("DELETE FROM sessions WHERE id = ?1", [&card.session])?;
-            Past::erase(tx, &card.session)
+            Past::erase(tx, &card.session).map(drop)
         }
         None => card.session(tx.now).save(tx).map(drop),
     }
