@@ -54,7 +54,7 @@ impl Request for Gate {
 fn takes_work(tx: &Tx, caller: &Caller, found: &Preflighted) -> Result<bool> {
     let is_agent = caller.identity(tx)?.is_some_and(|me| me.agent != HUMAN);
     for author in found.peer_changes.iter().filter_map(|change| change.session.as_deref()) {
-        if is_agent || Session::load(tx, author)?.map_or(Ok(false), |author| author.is_mid_turn(tx))? {
+        if is_agent || Session::load(tx, author)?.is_some_and(|author| author.is_mid_turn()) {
             return Ok(true);
         }
     }

@@ -96,7 +96,7 @@ impl Request for Summon {
                 let Some(sleeper) = sleeper(tx, me, recipient)? else { continue };
                 let wakings = Wakings::of(tx, &sleeper.id)?;
                 let outcome = match wakings.barred_until(tx.now) {
-                    _ if sleeper.is_mid_turn(tx)? => Outcome::Busy,
+                    _ if sleeper.is_mid_turn() => Outcome::Busy,
                     _ if !can_wake(&sleeper) => Outcome::Unsupported,
                     Some(until) => Outcome::TooSoon { until },
                     None => {
@@ -161,7 +161,7 @@ impl TakeSummons {
     fn is_due(&self, tx: &Tx) -> Result<bool> {
         let is_summoned = Wakings::of(tx, &self.session)?.summoned_at.is_some_and(|at| tx.now < at + VALID_FOR);
         match Session::load(tx, &self.session)? {
-            Some(session) if is_summoned && !session.is_mid_turn(tx)? => {
+            Some(session) if is_summoned && !session.is_mid_turn() => {
                 Ok(notice::peek(tx, &session.identity())?.iter().any(Notice::keeps_turn_going))
             }
             _ => Ok(false),

@@ -38,7 +38,7 @@ impl Request for Adopt {
             }
             let rows = Row::select(tx, "session = ?1 AND state IN ('present', 'lost')", [&other.id])?;
             let changes = rows.iter().map(|row| row.shown(tx)).collect::<Result<_>>()?;
-            let adopted = self.steal || !(other.is_mid_turn(tx)? || other.is_open_apart_from(me));
+            let adopted = self.steal || !(other.is_mid_turn() || other.is_open_apart_from(me));
             if adopted {
                 other.hand_over(tx, me)?
             } else {

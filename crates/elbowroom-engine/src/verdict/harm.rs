@@ -1,7 +1,6 @@
 //! What a call would do to peers' uncommitted work, or to the ground under them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use elbowroom_shell::{Act, Upheaval};
 use serde::{Deserialize, Serialize};
@@ -233,13 +232,17 @@ fn finding(tx: &Tx, me: &Session, effect: Effect, worktree: &Worktree, files: &[
 }
 
 fn stake_of(tx: &Tx, me: &Session, peer: &str, files: Vec<(String, u32)>) -> Result<Stake> {
-    let is_unplaced = |peer: &Rc<Session>| {
+    let is_unplaced = |peer: &Session| {
         me.shares_its_process()
             && peer.process == me.process
+            && !peer.is_mid_turn()
             && peer.seen_at < me.started_at.map(|start| start + crate::Span::minutes(1))
     };
-    let is_mid_turn = Session::load(tx, peer)?.filter(is_unplaced).map(|peer| peer.is_mid_turn(tx)).transpose()?;
-    Ok(Stake { who: Who::of(tx, peer)?, files, may_be_predecessor: is_mid_turn == Some(false) })
+    Ok(Stake {
+        who: Who::of(tx, peer)?,
+        files,
+        may_be_predecessor: Session::load(tx, peer)?.is_some_and(|peer| is_unplaced(&peer)),
+    })
 }
 
 fn to_ground(tx: &Tx, me: &Session, plan: &Plan) -> Result<Vec<Finding>> {

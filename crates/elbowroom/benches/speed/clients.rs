@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::scene::Scene;
-use crate::timing::Run;
+use crate::timing::{Run, run};
 
 pub(crate) struct Client {
     pub(crate) title: &'static str,
@@ -76,15 +76,25 @@ impl Client {
         Some(command_in(&settings, &format!(" hook {}", self.name)).expect("the installed command"))
     }
 
+    pub(crate) fn start_turn(&self, scene: &Scene) {
+        let is_prompt =
+            |line: &&str| ["PromptSubmit", "SubmitPrompt", "BeforeAgent"].iter().any(|it| line.contains(it));
+        run(self.hook(scene, None, self.payloads.lines().find(is_prompt).unwrap()));
+    }
+
     /// The hook before an edit of `path`: through `sh` with the installed command, or else the binary alone.
     pub(crate) fn before_edit(&self, scene: &Scene, installed: Option<&str>, path: &str) -> Run {
         let recorded = self.payloads.lines().find(|line| self.marks.iter().all(|mark| line.contains(mark))).unwrap();
+        self.hook(scene, installed, &recorded.replace("a.txt", path))
+    }
+
+    fn hook(&self, scene: &Scene, installed: Option<&str>, recorded: &str) -> Run {
         let mut command = scene.elbow(["hook", self.name]);
         if let Some(line) = installed {
             command = scene.command("/bin/sh");
             command.args(["-c", line]);
         }
         command.env("CLAUDE_PID", std::process::id().to_string());
-        (command, recorded.replace("\"/repo", &format!("\"{}", scene.repo.display())).replace("a.txt", path))
+        (command, recorded.replace("\"/repo", &format!("\"{}", scene.repo.display())))
     }
 }

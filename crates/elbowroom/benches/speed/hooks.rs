@@ -71,6 +71,7 @@ pub(crate) fn of_each_client(scene: &Scene) -> Vec<Timed> {
     };
     let (mut cases, mut stems) = (vec![Case::new(SHELL, shell).within(Limit::None)], Vec::new());
     for client in CLIENTS {
+        client.start_turn(scene);
         for installed in [None].into_iter().chain(client.install(scene).map(Some)) {
             let (how, limit) =
                 if installed.is_some() { (", as installed", Limit::EditInShell) } else { ("", Limit::Edit) };
