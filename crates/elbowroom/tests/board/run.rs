@@ -162,6 +162,21 @@ fn a_signal_reaches_what_the_command_started_and_the_claim_outlasts_it() {
 }
 
 #[test]
+fn a_suspended_process_is_ended_too_and_one_that_lingers_is_named() {
+    let lab = board(&["e1"]);
+    lab.write("worker", "(until grep -q 'T (stopped)' /proc/$$/status; do :; done; echo started) & kill -STOP $$");
+    signal(start(&lab, "e1", "sh worker"), Signal::TERM).exits(143);
+
+    lab.write("worker", "trap '' TERM; echo $$ > pid; echo started; read _");
+    let mut run = start(&lab, "e1", "sh worker");
+    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
+    let mut said = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let line = said.find(|line| line.starts_with("Waiting for")).unwrap();
+    assert!(line.ends_with(&format!(": kill {}", lab.read("pid").trim())), "{line}");
+    assert_eq!(run.wait().unwrap().code(), Some(143));
+}
+
+#[test]
 fn a_command_can_read_the_terminal() {
     use rustix::pty;
     let terminal = pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY).unwrap();

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io;
+use std::mem::replace;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver};
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use elbowroom_engine::{Code, Error, Result};
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::siginfo::Origin;
@@ -18,6 +19,8 @@ use super::family::Family;
 
 /// Only a child's end is signalled, so other descendants are looked at this often.
 const POLL: Duration = Duration::from_millis(50);
+/// Once the command has ended, a wait for the rest that is longer than this needs explaining.
+const LINGER: Duration = Duration::from_secs(1);
 const STOPPING: [i32; 4] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 pub(super) enum Ending {
@@ -77,8 +80,15 @@ impl Signals {
         self.stopped_by.get().map(|signal| Ending::Interrupted(128 + signal as u8))
     }
 
-    /// Runs the command to its end, and once it is told to stop, all that it started. Calls `beat` each `interval`.
-    pub(super) fn supervise(&self, mut command: Command, interval: Duration, beat: impl Fn()) -> Ending {
+    /// Runs the command to its end, and once it is told to stop, all that it started. Calls `beat` each `interval`,
+    /// and `explain` once with the processes that linger.
+    pub(super) fn supervise(
+        &self,
+        mut command: Command,
+        interval: Duration,
+        beat: impl Fn(),
+        explain: impl Fn(&[Pid]),
+    ) -> Ending {
         if let Some(ending) = self.interruption() {
             return ending;
         }
@@ -88,6 +98,7 @@ impl Signals {
             let mut family = Family::expect();
             let child = Pid::from_child(&command.spawn()?);
             let (mut status, mut last_beat) = (None, Instant::now());
+            let (mut ended_at, mut is_explained) = (None, false);
             loop {
                 // Orphans that have come to this process are reaped along with the command.
                 while let Ok(Some((pid, ended))) = wait(WaitOptions::NOHANG) {
@@ -96,8 +107,19 @@ impl Signals {
                 let patience = match (status, self.stopped_by.get()) {
                     (None, None) => interval,
                     (Some(_), None) => Duration::ZERO,
-                    (Some(status), Some(_)) if family.members(None).is_empty() => return Ok(status),
-                    (_, Some(_)) => POLL,
+                    (None, Some(_)) => POLL,
+                    (Some(status), Some(_)) => {
+                        let rest = family.members(None);
+                        if rest.is_empty() {
+                            return Ok(status);
+                        }
+                        if ended_at.get_or_insert_with(Instant::now).elapsed() > LINGER
+                            && !replace(&mut is_explained, true)
+                        {
+                            explain(&rest);
+                        }
+                        POLL
+                    }
                 };
                 let living = status.is_none().then_some(child);
                 let pass_on = |signal, pid| {
@@ -109,7 +131,10 @@ impl Signals {
                     // A key pressed at the terminal has reached the whole process group already.
                     (Some(Origin { signal: SIGINT | SIGQUIT, process: None, .. }), _) => {}
                     (Some(Origin { signal, .. }), _) if STOPPING.contains(&signal) => {
-                        family.members(living).into_iter().for_each(|pid| pass_on(signal, pid));
+                        // One that is suspended acts on no signal until it is continued.
+                        for pid in family.members(living) {
+                            [signal, SIGCONT].into_iter().for_each(|signal| pass_on(signal, pid));
+                        }
                     }
                     (Some(Origin { signal, .. }), _) => living.into_iter().for_each(|pid| pass_on(signal, pid)),
                 }

@@ -104,8 +104,13 @@ impl Job<'_> {
         });
 
         let program = words::name(&command.get_program().to_string_lossy());
+        let explain = |rest: &[rustix::process::Pid]| {
+            let pids = Vec::from_iter(rest.iter().map(ToString::to_string)).join(" ");
+            let line = format!("Waiting for what the command left running. To end that: kill {pids}");
+            self.context.remark(|page| page.line(line));
+        };
         // A renewal that fails is tried again long before the lease runs out.
-        let mut ending = signals.supervise(command, RENEW_EVERY, || drop(engine.run(&self.caller, Renew)));
+        let mut ending = signals.supervise(command, RENEW_EVERY, || drop(engine.run(&self.caller, Renew)), explain);
         let failure = match &ending {
             Ending::Finished(status) if status.success() => Some(None),
             Ending::Finished(status) => Some(Some(format!("The command ended with {status}."))),
