@@ -7,7 +7,7 @@ use crate::change::{pruning, retention};
 use crate::claim::{self, Record};
 use crate::engine::Tx;
 use crate::memo::Memo;
-use crate::session::{Runner, Session};
+use crate::session::{Prompters, Session};
 use crate::store::{Store, params};
 use crate::time::Ttl;
 use crate::{Caller, Engine, Request, Result, Time, activity, clock};
@@ -108,7 +108,7 @@ fn prune(tx: &Tx, mut broom: Broom, now: Time, budget: i64) -> Result<Collected>
         collected.claims += tx.db.execute("DELETE FROM claims WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM told WHERE session = ?1", [&id])?;
         tx.db.execute("DELETE FROM notices WHERE session = ?1", [&id])?;
-        Runner::remove(tx, "", &id)?;
+        Prompters::remove(tx, "", &id)?;
         collected.sessions += 1;
     }
     broom.put_away().map(|()| collected)

@@ -9,12 +9,24 @@ use rustix::process::{Pid, test_kill_process};
 use serde::{Deserialize, Serialize};
 
 /// A pid, with enough beside it that a later process of the same number is not mistaken for this one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Process {
     pub(crate) pid: u32,
     /// In clock ticks since boot, where the system tells.
     started: Option<u64>,
     place: Place,
+    /// Whether it only stands for a client, which has not named it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_inferred: bool,
+    /// Another that has the same conversation open. While either lives, neither counts as dead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    company: Option<Box<Self>>,
+}
+
+impl PartialEq for Process {
+    fn eq(&self, other: &Self) -> bool {
+        (self.pid, self.started, &self.place) == (other.pid, other.started, &other.place)
+    }
 }
 
 /// Where pids mean the same thing. What the system does not tell is empty.
@@ -86,26 +98,59 @@ impl Process {
         let number = Pid::from_raw(pid.try_into().ok()?)?;
         // `/proc` may hide what is there.
         let stat = Stat::of(pid).or_else(|| (test_kill_process(number) != Err(Errno::SRCH)).then(Stat::default))?;
-        (!stat.is_zombie).then(|| Self { pid, started: stat.started, place: HERE.clone() })
+        (!stat.is_zombie).then(|| Self { pid, started: stat.started, place: HERE.clone(), ..Self::gone() })
     }
 
     /// Stands for a process that its own machine has reported dead.
     pub(crate) fn gone() -> Self {
-        Self { pid: 0, started: None, place: Place::afar(0) }
+        Self { pid: 0, started: None, place: Place::afar(0), is_inferred: false, company: None }
+    }
+
+    pub(crate) fn inferred(&self) -> Self {
+        Self { is_inferred: true, ..self.clone() }
+    }
+
+    /// This process, in the company of those of `others` that live and are not among `except`.
+    pub(crate) fn beside(self, others: Option<Self>, except: &[u32]) -> Self {
+        Self { company: others.and_then(|others| others.without(except)).map(Box::new), ..self }
+    }
+
+    pub(crate) fn includes(&self, pid: u32) -> bool {
+        self.pid == pid || self.company.as_ref().is_some_and(|other| other.includes(pid))
+    }
+
+    pub(crate) fn has_company(&self) -> bool {
+        self.company.is_some()
+    }
+
+    /// What is left of this process and its company, without the dead and those of these numbers.
+    pub(crate) fn without(mut self, pids: &[u32]) -> Option<Self> {
+        let rest = self.company.take().and_then(|other| other.without(pids));
+        if pids.contains(&self.pid) || self.is_dead() {
+            rest
+        } else {
+            Some(Self { company: rest.map(Box::new), ..self })
+        }
     }
 
     /// The form in which it leaves this machine: no other can probe it, or learn the machine's name.
     pub(crate) fn afar(&self) -> Self {
-        Self { place: self.place.disguised(), ..self.clone() }
+        let company = self.company.as_ref().map(|other| other.afar().into());
+        Self { place: self.place.disguised(), company, ..self.clone() }
     }
 
     /// The way back, for a process of this machine. A server never probes, even those of its own.
     pub(crate) fn seen_from(&self, is_server: bool) -> Self {
-        let afar = self.afar();
+        let afar =
+            Self { company: self.company.as_ref().map(|other| other.seen_from(is_server).into()), ..self.afar() };
         if !is_server && afar.place == HERE.disguised() { Self { place: HERE.clone(), ..afar } } else { afar }
     }
 
     pub(crate) fn is_dead(&self) -> bool {
+        self.has_died() && self.company.as_ref().is_none_or(|other| other.is_dead())
+    }
+
+    fn has_died(&self) -> bool {
         if self.pid == 0 {
             return true;
         }

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Conversation, Identity, Runner, Session, State, lookup};
+use super::{Conversation, Identity, Session, State, lookup};
 use crate::claim;
 use crate::engine::Tx;
-use crate::process::Process;
 use crate::{Result, Span, activity, change, message, overlap};
 
 /// How long a shell call that has not returned counts as activity.
@@ -42,7 +41,7 @@ impl Session {
             Beat::Call => None,
             Beat::Hook(hook) | Beat::Child(hook) => Some(hook),
         };
-        let pid = hook.and_then(|hook| hook.pid);
+        let pid = hook.and_then(|hook| hook.pid.or(hook.parent_pid));
         let mut session = match Self::unprobed(tx, &identity.id)? {
             // The process that has just run our hook needs no probing.
             Some(known) if pid.is_some() && known.pid() == pid => known.awakened(tx)?,
@@ -62,11 +61,8 @@ impl Session {
             (session.name, session.agent) = (identity.name.clone(), identity.agent.clone());
             (session.hooked, session.shared_process) = (true, Some(hook.shared_process));
             session.parent = session.parent.or_else(|| identity.parent.clone());
-            if pid.is_some() && session.pid() != pid {
-                session.process = pid.and_then(Process::find);
-            }
-            Runner::follow(tx, &session, hook)?;
         }
+        let was_in_turn = session.in_turn;
         if let Beat::Hook(hook) = &beat {
             session.quiet_at = None;
             if hook.starts_turn || (hook.in_turn == Some(true) && !session.in_turn) {
@@ -75,6 +71,7 @@ impl Session {
             session.in_turn = hook.in_turn.unwrap_or(session.in_turn);
             session.shell_words.clone_from(&hook.shell_words);
         }
+        hook.map_or(Ok(()), |hook| session.locate(tx, hook, was_in_turn))?;
         if !matches!(beat, Beat::Child(_)) {
             tx.workspace.worktree_key().clone_into(&mut session.worktree);
         }
@@ -143,7 +140,9 @@ impl Session {
             State::Ended => {
                 claim::end_with_session(tx, &self)?;
                 activity::record(tx, Some(&self.id), "resume", None, "")?;
-                (self.ended_at, self.process, self.quiet_at, self.in_turn) = (None, None, None, false);
+                // A process that only stood for the client may have been outlived by its turn.
+                self.in_turn &= self.process.as_ref().is_some_and(|process| process.is_inferred);
+                (self.ended_at, self.process, self.quiet_at) = (None, None, None);
                 // Whoever worked only while it was away came before it, not beside it.
                 self.started_at = Some(tx.now);
             }
@@ -187,8 +186,12 @@ impl Session {
     pub(crate) fn is_open_apart_from(&self, other: &Self) -> bool {
         self.state != State::Ended
             && !self.shares_its_process()
-            && self.process.is_some()
+            && self.process.as_ref().is_some_and(|process| !process.is_inferred)
             && self.process != other.process
+    }
+
+    pub(crate) fn is_mid_turn(&self) -> bool {
+        self.in_turn && self.state == State::Active
     }
 
     /// Whether the session `id` works beside this one, rather than having come before it.
@@ -196,7 +199,7 @@ impl Session {
         let Some(other) = Self::load(tx, id)? else { return Ok(false) };
         let conversation = self.parent.as_deref().filter(|_| self.is_subagent()).map(|parent| Self::load(tx, parent));
         let began = conversation.transpose()?.flatten().map_or(self.started_at, |parent| parent.started_at);
-        let overlaps = other.seen_at > began || other.is_mid_turn(tx)? || other.is_open_apart_from(self);
+        let overlaps = other.seen_at > began || other.is_mid_turn() || other.is_open_apart_from(self);
         Ok(overlaps && self.viewer(tx)?.is_peer(tx, id)?)
     }
 }

@@ -26,7 +26,7 @@ pub use identity::{Caller, Conversation};
 pub(crate) use lifecycle::{Beat, HookBeat, OPEN_SHELL};
 pub(crate) use past::Past;
 pub use requests::{Done, Finished, SetIntent};
-pub(crate) use runner::Runner;
+pub(crate) use runner::Prompters;
 use serde::{Deserialize, Serialize};
 use strum::AsRefStr;
 pub(crate) use viewer::Viewer;

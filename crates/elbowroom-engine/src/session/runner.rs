@@ -1,12 +1,12 @@
-//! The process that runs a turn, for a client that does not say which process it is.
+//! Which processes a session lives in.
 //!
-//! A shell that is started for one hook, or a helper for one tool call, cannot have started both a prompt's hook and a
-//! later call's. The nearest process that did is the client, or lives as long as its turn. Its death ends only the turn:
-//! the session and its claims last, since that much may be a guess.
+//! Most clients say. For one that does not, it is inferred: a shell that is started for one hook, or a helper for one
+//! tool call, cannot have started both a prompt's hook and a later one. The nearest process that did lives at least as
+//! long as the turn, and so stands for the client until the turn stops.
 
 use serde::{Deserialize, Serialize};
 
-use super::{HookBeat, Session, State};
+use super::{HookBeat, Session};
 use crate::Result;
 use crate::engine::Tx;
 use crate::memo::Memo;
@@ -15,46 +15,55 @@ use crate::process::{Process, lineage};
 /// Clients put a shell or two between themselves and a hook.
 const DEPTH: usize = 4;
 
-/// Kept under the session.
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Runner {
-    /// The processes above the prompt's hook.
-    OneOf(Vec<Process>),
-    Known(Process),
-}
+/// The processes above the hook of a session's last prompt.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Prompters(Vec<Process>);
 
-impl Memo for Runner {
-    const TOPIC: &'static str = "runner";
-}
-
-impl Runner {
-    /// Learns from a hook that opens a turn or comes within one.
-    pub(super) fn follow(tx: &Tx, session: &Session, hook: &HookBeat) -> Result<()> {
-        let Some(parent) = hook.parent_pid.filter(|_| session.process.is_none() && !session.is_subagent()) else {
-            return Ok(());
-        };
-        let pids = || lineage(parent).take(DEPTH);
-        let above = || pids().filter_map(Process::find);
-        let learned = match Self::get(tx, "", &session.id)? {
-            // Within a turn the number is enough, and costs the hooks around calls least.
-            Some(Self::Known(known)) if !hook.starts_turn && pids().any(|pid| pid == known.pid) => return Ok(()),
-            Some(Self::Known(known)) if hook.starts_turn && above().any(|process| process == known) => return Ok(()),
-            _ if hook.starts_turn => Some(Self::OneOf(above().collect())),
-            Some(Self::OneOf(some)) => above().find(|process| some.contains(process)).map(Self::Known),
-            Some(Self::Known(_)) => None,
-            None => return Ok(()),
-        };
-        learned.map_or_else(|| Self::remove(tx, "", &session.id), |runner| runner.put(tx, "", &session.id))
-    }
+impl Memo for Prompters {
+    const TOPIC: &'static str = "prompters";
 }
 
 impl Session {
-    pub(crate) fn is_mid_turn(&self, tx: &Tx) -> Result<bool> {
-        if !self.in_turn || self.state != State::Active {
-            return Ok(false);
+    /// Learns from a hook where this session runs. `was_in_turn` is as it stood before that hook.
+    pub(super) fn locate(&mut self, tx: &Tx, hook: &HookBeat, was_in_turn: bool) -> Result<()> {
+        let is_named = self.process.as_ref().is_some_and(|process| !process.is_inferred);
+        match (hook.pid, hook.parent_pid) {
+            (Some(pid), _) if !self.process.as_ref().is_some_and(|process| is_named && process.includes(pid)) => {
+                let earlier = self.process.take().filter(|_| was_in_turn && is_named && !hook.shared_process);
+                self.process = Process::find(pid).map(|process| process.beside(earlier, &[pid]));
+            }
+            _ if is_named => {}
+            _ if !self.in_turn => self.process = None,
+            (_, Some(parent)) if hook.starts_turn || self.pid() != Some(parent) => self.infer(tx, hook, parent)?,
+            _ => {}
         }
+        Ok(())
+    }
+
+    fn infer(&mut self, tx: &Tx, hook: &HookBeat, parent: u32) -> Result<()> {
         let conversation = self.parent.as_ref().filter(|_| self.is_subagent()).unwrap_or(&self.id);
-        let runner = if self.process.is_none() { Runner::get(tx, "", conversation)? } else { None };
-        Ok(!matches!(runner, Some(Runner::Known(runner)) if runner.is_dead()))
+        let above = || lineage(parent).take(DEPTH);
+        let Prompters(prompters) = Prompters::get(tx, "", conversation)?.unwrap_or_default();
+        if hook.starts_turn {
+            Prompters(above().filter_map(Process::find).collect()).put(tx, "", conversation)?;
+        }
+        let is_own = |pid| self.process.as_ref().is_some_and(|process| process.includes(pid));
+        let prompter = |pid| prompters.iter().find(|process| process.pid == pid && !process.is_dead());
+        let nearest =
+            above().take_while(|_| !prompters.is_empty()).find(|pid| is_own(*pid) || prompter(*pid).is_some());
+        if let Some(runner) = nearest.filter(|pid| !is_own(*pid)).and_then(prompter) {
+            self.process = Some(runner.inferred().beside(self.process.take(), &Vec::from_iter(above())));
+        }
+        Ok(())
+    }
+
+    /// Ends this session, unless its conversation is open in a process besides that of the hook.
+    pub(crate) fn leave(&self, tx: &Tx, pid: Option<u32>, parent_pid: Option<u32>) -> Result<()> {
+        let above = || parent_pid.into_iter().flat_map(lineage).take(DEPTH).collect();
+        let several = self.process.clone().filter(|process| process.has_company() && !self.is_subagent());
+        match several.and_then(|several| several.without(&pid.map_or_else(above, |pid| vec![pid]))) {
+            Some(rest) => Self { process: Some(rest), ..self.clone() }.save(tx).map(drop),
+            None => self.end(tx),
+        }
     }
 }

@@ -266,7 +266,7 @@ impl Hook {
         let step = match &self.event {
             Event::BeforeTool(_) => around.before()?,
             Event::AfterTool { succeeded, .. } => around.after(*succeeded)?,
-            event => turn::step(tx, &me, event, scanned.is_some())?,
+            _ => turn::step(tx, &me, self, scanned.is_some())?,
         };
         let Step::Done(mut verdict) = step else { return Ok(step) };
         verdict.notices.extend(news::for_hook(tx, &me, self)?);

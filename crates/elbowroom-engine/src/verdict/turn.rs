@@ -1,6 +1,6 @@
 //! The events that begin and end sessions and turns.
 
-use super::{Event, Scans, Step, Verdict, memory};
+use super::{Event, Hook, Scans, Step, Verdict, memory};
 use crate::change::author::open_calls;
 use crate::change::ground::{GlobalExcludes, HEAD_TOPIC};
 use crate::engine::Tx;
@@ -9,7 +9,8 @@ use crate::notice::{self, Notice};
 use crate::session::Session;
 use crate::{Result, change, claim, status};
 
-pub(super) fn step(tx: &Tx, me: &Session, event: &Event, scanned: bool) -> Result<Step> {
+pub(super) fn step(tx: &Tx, me: &Session, hook: &Hook, scanned: bool) -> Result<Step> {
+    let event = &hook.event;
     let mut verdict = Verdict::default();
     match event {
         // Whatever changed between turns is a person's doing, and is saved before the agent can touch it.
@@ -36,7 +37,7 @@ pub(super) fn step(tx: &Tx, me: &Session, event: &Event, scanned: bool) -> Resul
             change::close_calls(tx, &me.id, None)?;
             claim::end_with_turn(tx, me)?;
         }
-        Event::End => me.end(tx)?,
+        Event::End => me.leave(tx, hook.pid, hook.parent_pid)?,
         _ => {}
     }
     Ok(Step::Done(verdict))

@@ -14,7 +14,7 @@ impl Page {
             self.line("No activity matches.");
             if let Some(kind) = kind.filter(|kind| !known_kinds().contains(kind)) {
                 let known = Vec::from_iter(known_kinds()).join(", ");
-                self.line(format!("Only `elbow log` writes the kind {}. Elbowroom's own are: {known}.", quoted(kind)));
+                self.line(format!("{} is not one of Elbowroom's kinds, which are: {known}.", quoted(kind)));
             }
         }
         let row = |event: &Event| {

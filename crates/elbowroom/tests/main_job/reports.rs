@@ -77,7 +77,7 @@ fn activity_filters() {
     11 min ago  ci        claim             "resource staging"
     11 min ago  ci        start
     "#);
-    lab.elbow("activity --kind clam").exits(0).says("Only `elbow log` writes the kind \"clam\"").says(" claim, ");
+    lab.elbow("activity --kind clam").exits(0).says("\"clam\" is not one of").says(" claim, ");
     assert_eq!(lab.elbow("activity --kind steal").out, "No activity matches.\n");
     for (filter, expected) in [
         ("ROTATE tokens", &["claim A"][..]),

@@ -1,12 +1,14 @@
-//! A client that never says which process it is, and dies in mid-turn.
+//! Clients that die in mid-turn, most of them never having said which process they are.
 
-use crate::common::{Agent, Between, Heard, Lab};
+use serde_json::json;
+
+use crate::common::{Agent, Between, Heard, Lab, Standin};
 
 /// Whether a session that starts now is stopped from discarding what is in the worktree.
 fn stops_a_newcomer(lab: &Lab) -> bool {
-    lab.advance("1m");
+    lab.advance("10s");
     let newcomer = lab.claude(&format!("at{}", lab.now().millis()));
-    let heard = newcomer.fire("PreToolUse", Agent::call("Bash", serde_json::json!({ "command": "git reset --hard" })));
+    let heard = newcomer.fire("PreToolUse", Agent::call("Bash", json!({ "command": "git reset --hard" })));
     newcomer.event("SessionEnd");
     heard.denied
 }
@@ -40,16 +42,58 @@ fn so_is_work_of_an_earlier_turn_and_of_a_subagent() {
 }
 
 #[test]
-fn its_claims_last_but_its_work_can_be_adopted() {
+fn its_claims_and_its_open_call_end_with_it_and_its_messages_go_to_the_next() {
     let lab = Lab::new();
     let a = lab.codex("A").in_new_process(Between::Shell);
     a.prompt().silent();
     a.elbow("claim --resource database").exits(0);
     a.edit("a").silent();
-    lab.run("B", "adopt codex#A").exits(1);
+    a.fire("PreToolUse", Agent::call("Bash", json!({ "command": "make" }))).silent();
     drop(a);
-    assert!(lab.claims().contains(&"resource database A".to_owned()));
-    lab.run("B", "adopt codex#A").exits(0);
+    assert_eq!(lab.claims(), [""; 0]);
+    lab.write("b", "by hand\n");
+    assert_eq!(lab.changes(), ["present b null unknown", "present a A certain"]);
+    lab.run("human", "message codex Hello").exits(0);
+    lab.codex("B").prompt().told("Hello");
+}
+
+#[test]
+fn between_turns_no_process_stands_for_the_client() {
+    let lab = Lab::new();
+    let a = lab.codex("A").in_new_process(Between::Nothing);
+    a.prompt().silent();
+    a.elbow("claim --resource database").exits(0);
+    a.edit("a").silent();
+    a.event("Stop").silent();
+    assert!(!stops_a_newcomer(&lab));
+    drop(a);
+    assert_eq!(lab.claims(), ["resource database A"]);
+}
+
+#[test]
+fn a_conversation_that_is_open_twice_lasts_as_long_as_either_window() {
+    for (is_named, says_goodbye, first_goes) in (0..8).map(|case| (case & 1 > 0, case & 2 > 0, case & 4 > 0)) {
+        let lab = Lab::new();
+        let open = |path| {
+            let process = Standin::start();
+            let agent = match is_named {
+                true => lab.claude("A").with_env("CLAUDE_PID", process.pid()),
+                false => lab.codex("A").in_new_process(Between::Shell),
+            };
+            agent.prompt().silent();
+            agent.edit(path).silent();
+            (agent, process)
+        };
+        let mut windows = vec![open("a"), open("b")];
+        windows[1].0.elbow("claim --resource database").exits(0);
+        for is_last in [false, true] {
+            let (agent, process) = windows.remove(usize::from(!first_goes && !is_last));
+            says_goodbye.then(|| agent.event("SessionEnd"));
+            drop((agent, process));
+            let is_held = lab.claims().contains(&"resource database A".to_owned());
+            assert_eq!([is_held, stops_a_newcomer(&lab)], [!is_last; 2], "{is_named} {says_goodbye} {first_goes}");
+        }
+    }
 }
 
 #[test]
