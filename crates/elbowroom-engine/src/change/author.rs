@@ -93,10 +93,9 @@ impl Memo for Call {
 }
 
 impl Call {
-    /// How it treats a file, if it names it. The more sweeping of two ways counts.
-    pub(crate) fn manner(&self, worktree: &str, path: &str) -> Option<Manner> {
-        let naming = self.named.iter().filter(|named| named.rest_of(worktree, path).is_some());
-        naming.map(|named| named.manner).max()
+    /// The ways in which it treats a file that it names. The more sweeping of two counts.
+    pub(crate) fn manners(&self, worktree: &str, path: &str) -> impl Iterator<Item = Manner> {
+        self.named.iter().filter(move |named| named.rest_of(worktree, path).is_some()).map(|named| named.manner)
     }
 
     pub(crate) fn worktrees(&self) -> impl Iterator<Item = String> {
@@ -113,7 +112,29 @@ impl Named {
 }
 
 /// The calls that are running, as far as anyone knows.
-pub(crate) struct Suspects(Vec<(Rc<Session>, Call)>);
+pub(crate) struct Suspects {
+    calls: Vec<(Rc<Session>, Call)>,
+    /// Whether the first has reported back. Any other may be waiting for approval, or have been refused.
+    is_first_finished: bool,
+}
+
+/// What a write has left of a file.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Left {
+    Nothing,
+    AsInHead,
+    Changed,
+}
+
+impl Manner {
+    fn explains(self, left: Left) -> bool {
+        match self {
+            Self::Discard => left != Left::Changed,
+            Self::Targeted | Self::Overwrite => left != Left::AsInHead,
+            Self::Undo | Self::Unknown => true,
+        }
+    }
+}
 
 impl Suspects {
     /// `finishing` is a call that has just reported back, and so comes first.
@@ -125,14 +146,27 @@ impl Suspects {
                 Session::load(tx, &id)?.filter(|session| session.state == State::Active).map(|session| (session, call)),
             );
         }
-        Ok(Self(suspects))
+        let is_first_finished = suspects.first().zip(finishing).is_some_and(|((first, _), (id, _))| first.id == id);
+        Ok(Self { calls: suspects, is_first_finished })
     }
 
     /// The author of a write to `path`, for which a guess is allowed only if `is_recent`.
-    pub(crate) fn author(&self, worktree: &str, path: &str, announced: Option<&str>, is_recent: bool) -> Author {
-        if let Some((session, manner)) =
-            self.0.iter().find_map(|(session, call)| Some((session, call.manner(worktree, path)?)))
-        {
+    pub(crate) fn author(
+        &self,
+        worktree: &str,
+        path: &str,
+        left: Left,
+        announced: Option<&str>,
+        is_recent: bool,
+    ) -> Author {
+        for (place, (session, call)) in self.calls.iter().enumerate() {
+            let has_run = place == 0 && self.is_first_finished;
+            let manners = call.manners(worktree, path).filter(|manner| has_run || manner.explains(left));
+            let Some(manner) = manners.max() else { continue };
+            // What an edit seems to have picked out, another program may have swept away.
+            let is_in_doubt =
+                self.roamers(worktree).any(|roamer| left == Left::AsInHead || !has_run && roamer.id != session.id);
+            let manner = if manner == Manner::Targeted && is_in_doubt { Manner::Unknown } else { manner };
             return Author::certain(Some(session.clone()), manner);
         }
         let roamer = self.only_roamer(worktree);
@@ -148,17 +182,23 @@ impl Suspects {
         }
     }
 
-    /// The one session that is running something that could change anything.
+    /// The sessions that are running something that could change anything.
+    fn roamers(&self, worktree: &str) -> impl Iterator<Item = &Rc<Session>> {
+        self.calls
+            .iter()
+            .filter(move |(_, call)| call.roams.iter().any(|key| key == worktree))
+            .map(|(session, _)| session)
+    }
+
     pub(crate) fn only_roamer(&self, worktree: &str) -> Option<Rc<Session>> {
-        let mut roamers =
-            self.0.iter().filter(|(_, call)| call.roams.iter().any(|key| key == worktree)).map(|(session, _)| session);
+        let mut roamers = self.roamers(worktree);
         let first = roamers.next()?;
         roamers.all(|other| other.id == first.id).then(|| first.clone())
     }
 
     /// Where a running call says that it moves `path`.
     pub(crate) fn destination(&self, worktree: &str, path: &str) -> Option<String> {
-        let mut named = self.0.iter().flat_map(|(_, call)| &call.named);
+        let mut named = self.calls.iter().flat_map(|(_, call)| &call.named);
         named.find_map(|named| Some(format!("{}{}", named.moves_to.as_ref()?, named.rest_of(worktree, path)?)))
     }
 }

@@ -1,6 +1,7 @@
 //! Recording one write to one file: who owns its lines now, and which changes it removed.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::author::{Author, Manner};
@@ -237,7 +238,7 @@ impl<'a> Write<'a> {
         for state in &states[..if self.author.manner == Manner::Unknown { 3 } else { 1 }] {
             candidates.extend(Row::of_file(tx, &track.worktree, &track.path, *state, RETURN_CANDIDATES)?);
         }
-        let mut taken = HashSet::new();
+        let (mut taken, reformatted) = (HashSet::new(), LazyCell::new(|| reformatted_away(old, new, hunks)));
         for row in candidates {
             let Some(remains) = row.remains.as_ref().filter(|_| !ledger.rows.contains_key(&row.id)) else { continue };
             let Some((base, before)) = remains.versions(tx, &track.path)? else { continue };
@@ -248,8 +249,8 @@ impl<'a> Write<'a> {
             let texts: HashSet<Line> = remains.patch.deleted().map(|at| base[at]).collect();
             let removed: Vec<usize> =
                 hunks.iter().flat_map(|hunk| hunk.old.clone()).filter(|&at| texts.contains(old[at])).collect();
-            let is_telling =
-                added.iter().any(|&at| has_letters(new[at])) || removed.iter().any(|&at| has_letters(old[at]));
+            let is_deleted = |&at: &usize| has_letters(old[at]) && !reformatted.contains(&at);
+            let is_telling = added.iter().any(|&at| has_letters(new[at])) || removed.iter().any(is_deleted);
             let has_no_letters = || {
                 !remains.patch.added().any(|at| has_letters(before[at])) && !texts.iter().any(|line| has_letters(line))
             };
@@ -283,6 +284,12 @@ impl<'a> Write<'a> {
     fn is_restore(&self) -> bool {
         !self.returning.is_empty() && self.author.manner != Manner::Undo
     }
+}
+
+/// The old lines that a write has only put in another form.
+pub(super) fn reformatted_away(old: &[Line], new: &[Line], hunks: &[Hunk]) -> HashSet<usize> {
+    let groups = carried(old, new, hunks).into_iter();
+    groups.filter(|group| group.likeness == Likeness::Reformatted).flat_map(|group| group.old).collect()
 }
 
 fn is_added(hunks: &[Hunk], line: usize) -> bool {

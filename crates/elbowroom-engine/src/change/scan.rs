@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::author::{Author, Call, Manner, Suspects};
+use super::author::{Author, Call, Left, Manner, Suspects};
 use super::disk::{Look, MAX_FILE};
 use super::ground::{self, Scanned};
 use super::news::{Aftermath, Unsaved};
@@ -262,11 +262,12 @@ impl Scan<'_> {
 
         // A file that an earlier scan had no time for is not the work of whoever is running now.
         let is_recent = job.known || self.previous.as_ref().is_some_and(|previous| !look.predates(previous.began));
-        let mut author = suspects.author(key, path, track.expected(tx.now), is_recent);
-        if author.manner == Manner::Targeted && content == head && suspects.only_roamer(key).is_some() {
-            // The edit was only a part of the command, and something in the rest has reset the file.
-            author.manner = Manner::Unknown;
-        }
+        let left = match look.exists() {
+            false => Left::Nothing,
+            true if content == head => Left::AsInHead,
+            true => Left::Changed,
+        };
+        let author = suspects.author(key, path, left, track.expected(tx.now), is_recent);
         if id_of(path, &content) != track.content || id_of(path, &head) != track.base || !track.anchored {
             let write = Write {
                 head: Some(&head),

@@ -188,7 +188,7 @@ impl Around<'_> {
             for named in group.iter().filter(|named| worktree.place(&named.path).is_some()) {
                 let author = Author::certain(
                     Some(me.clone()),
-                    call.manner(&named.worktree, &named.path).unwrap_or(named.manner),
+                    call.manners(&named.worktree, &named.path).max().unwrap_or(named.manner),
                 );
                 if to_scan.contains(&worktree.key)
                     || quick::after(tx, &worktree, &named.path, &author, &self.announcement(), &mut aftermath)?

@@ -383,3 +383,41 @@ fn hooks_never_touch_the_index_and_store_no_command_line() {
     Ran::of(&mut b.shell_command("elbow changes --diff && elbow preflight --staged")).exits(0);
     lab.sh("cmp .git/index ../index && ls -i .git/index | cmp - ../inode && ! grep -r hunter2 .git/elbow");
 }
+
+#[test]
+fn an_edit_that_awaits_approval_does_not_hide_that_its_file_was_reverted() {
+    for reverts_by_hand in [false, true] {
+        let lab = Lab::new();
+        let ((a, b), c, d) = (lab.pair(), lab.claude("C"), lab.claude("D"));
+        a.edit("a").silent();
+        b.fire("PreToolUse", bash("sed -i s/one/uno/ a"));
+        d.fire("PreToolUse", bash("make"));
+        match reverts_by_hand {
+            true => drop(lab.sh("git checkout -- a")),
+            false => drop(c.around(bash("./generate"), || lab.write("a", START))),
+        }
+        assert_eq!(lab.changes(), ["lost a A certain"]);
+        assert!(!a.read("b").told("Your uncommitted work was removed").text.contains("removed: a (1 line) by codex#B"));
+    }
+}
+
+#[test]
+fn a_discard_that_awaits_approval_is_not_credited_with_what_others_write() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.fire("PreToolUse", bash("git checkout -- ."));
+    b.around(bash("./generate"), || lab.write("a", "generated\n"));
+    assert_eq!(lab.changes(), ["present a null unknown"]);
+}
+
+#[test]
+fn a_deletion_that_was_lost_does_not_return_when_its_line_is_reformatted() {
+    let lab = Lab::new();
+    let (a, _) = lab.pair();
+    a.replace("a", "two\n", "").silent();
+    lab.sh("git checkout -- a");
+    assert_eq!(lab.changes(), ["lost a A certain"]);
+    lab.write("a", "one\n  two\nthree\n");
+    let changes = lab.changes();
+    assert!(changes.len() == 2 && changes.contains(&"lost a A certain".to_owned()), "{changes:?}");
+}
