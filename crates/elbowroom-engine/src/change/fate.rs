@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::author::Manner;
 use super::ledger::Ledger;
 use super::news::Aftermath;
-use super::record::{Lineage, Write, reformatted_away};
+use super::record::{Lineage, Reformatted, Write};
 use super::row::{Remains, Row};
-use super::text::{Content, Hunk, Label, Likeness, Line, Op, Patch, Script, Step, has_letters, matched};
+use super::text::{Content, Hunk, Label, Likeness, Line, Op, Patch, Script, Step, carried, has_letters, matched};
 use super::version::{Version, VersionId, damaged};
 use super::{Certainty, State, generated};
 use crate::Result;
@@ -206,7 +206,7 @@ impl Fates<'_> {
         if !is_guess || self.old_base == 0 || generated::is_listed(ledger.tx, &row.path) {
             return false;
         }
-        let reformatted = reformatted_away(old, &content.lines(), self.hunks);
+        let reformatted = Reformatted::among(&carried(old, &content.lines(), self.hunks)).old;
         let is_gone = |at: usize| has_letters(old[at]) && !reformatted.contains(&at);
         casualty.steps.iter().any(|step| matches!(step.op, Op::Add(_)) && is_gone(step.line))
     }

@@ -9,7 +9,7 @@ use super::fate::Fates;
 use super::ledger::Ledger;
 use super::news::Aftermath;
 use super::row::Row;
-use super::text::{Content, Hunk, Label, Likeness, Line, Script, carried, has_letters, matched_by_letters};
+use super::text::{Content, Group, Hunk, Label, Likeness, Line, Script, carried, has_letters, matched_by_letters};
 use super::track::Track;
 use super::version::Version;
 use super::{Certainty, State};
@@ -151,11 +151,7 @@ impl<'a> Write<'a> {
             return;
         }
         let groups = carried(old, new, hunks);
-        let reformatted: HashSet<usize> = groups
-            .iter()
-            .filter(|group| group.likeness == Likeness::Reformatted)
-            .flat_map(|group| group.new.iter().copied())
-            .collect();
+        let reformatted = Reformatted::among(&groups).new;
         let brings_new: Vec<bool> = hunks
             .iter()
             .map(|hunk| hunk.new.clone().any(|at| has_letters(new[at]) && !reformatted.contains(&at)))
@@ -238,7 +234,8 @@ impl<'a> Write<'a> {
         for state in &states[..if self.author.manner == Manner::Unknown { 3 } else { 1 }] {
             candidates.extend(Row::of_file(tx, &track.worktree, &track.path, *state, RETURN_CANDIDATES)?);
         }
-        let (mut taken, reformatted) = (HashSet::new(), LazyCell::new(|| reformatted_away(old, new, hunks)));
+        let (mut taken, reformatted) =
+            (HashSet::new(), LazyCell::new(|| Reformatted::among(&carried(old, new, hunks))));
         for row in candidates {
             let Some(remains) = row.remains.as_ref().filter(|_| !ledger.rows.contains_key(&row.id)) else { continue };
             let Some((base, before)) = remains.versions(tx, &track.path)? else { continue };
@@ -249,8 +246,11 @@ impl<'a> Write<'a> {
             let texts: HashSet<Line> = remains.patch.deleted().map(|at| base[at]).collect();
             let removed: Vec<usize> =
                 hunks.iter().flat_map(|hunk| hunk.old.clone()).filter(|&at| texts.contains(old[at])).collect();
-            let is_deleted = |&at: &usize| has_letters(old[at]) && !reformatted.contains(&at);
-            let is_telling = added.iter().any(|&at| has_letters(new[at])) || removed.iter().any(is_deleted);
+            let is_deleted = |&at: &usize| has_letters(old[at]) && !reformatted.old.contains(&at);
+            // A formatter may happen to give lines the form that a finished change once gave them.
+            let is_written =
+                |&at: &usize| has_letters(new[at]) && (row.state == State::Lost || !reformatted.new.contains(&at));
+            let is_telling = added.iter().any(is_written) || removed.iter().any(is_deleted);
             let has_no_letters = || {
                 !remains.patch.added().any(|at| has_letters(before[at])) && !texts.iter().any(|line| has_letters(line))
             };
@@ -286,10 +286,22 @@ impl<'a> Write<'a> {
     }
 }
 
-/// The old lines that a write has only put in another form.
-pub(super) fn reformatted_away(old: &[Line], new: &[Line], hunks: &[Hunk]) -> HashSet<usize> {
-    let groups = carried(old, new, hunks).into_iter();
-    groups.filter(|group| group.likeness == Likeness::Reformatted).flat_map(|group| group.old).collect()
+/// The lines that a write has only put in another form, before and after.
+#[derive(Default)]
+pub(super) struct Reformatted {
+    pub(super) old: HashSet<usize>,
+    new: HashSet<usize>,
+}
+
+impl Reformatted {
+    pub(super) fn among(groups: &[Group]) -> Self {
+        let mut found = Self::default();
+        for group in groups.iter().filter(|group| group.likeness == Likeness::Reformatted) {
+            found.old.extend(&group.old);
+            found.new.extend(&group.new);
+        }
+        found
+    }
 }
 
 fn is_added(hunks: &[Hunk], line: usize) -> bool {

@@ -405,8 +405,9 @@ fn an_edit_that_awaits_approval_does_not_hide_that_its_file_was_reverted() {
 fn a_discard_that_awaits_approval_is_not_credited_with_what_others_write() {
     let lab = Lab::new();
     let (a, b) = lab.pair();
+    lab.write("a", "by hand\n");
     a.fire("PreToolUse", bash("git checkout -- ."));
-    b.around(bash("./generate"), || lab.write("a", "generated\n"));
+    b.around(bash("./generate"), || lab.write("a", "by hand\ngenerated\n"));
     assert_eq!(lab.changes(), ["present a null unknown"]);
 }
 
@@ -420,4 +421,16 @@ fn a_deletion_that_was_lost_does_not_return_when_its_line_is_reformatted() {
     lab.write("a", "one\n  two\nthree\n");
     let changes = lab.changes();
     assert!(changes.len() == 2 && changes.contains(&"lost a A certain".to_owned()), "{changes:?}");
+}
+
+#[test]
+fn a_committed_change_does_not_return_when_a_formatter_repeats_it() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.replace("a", "two", "  two").silent();
+    a.shell("git commit -qam indent");
+    lab.write("a", START);
+    b.shell("git commit -qam back");
+    lab.write("a", "one\n  two\nthree\n");
+    assert_eq!(lab.changes(), ["present a null unknown"]);
 }

@@ -8,7 +8,7 @@ mod merge;
 mod patch;
 mod script;
 
-pub(crate) use carry::{Likeness, carried};
+pub(crate) use carry::{Group, Likeness, carried};
 pub(crate) use content::{Content, Form};
 pub(crate) use lines::{Hunk, Line, diff, diff_blocks, has_letters, indent, is_header, matched, matched_by_letters};
 pub(crate) use merge::{OnConflict, merge};
