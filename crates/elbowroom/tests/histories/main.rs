@@ -24,8 +24,9 @@ fn processes_killed_at_random_break_no_promise() {
 
 #[test]
 fn a_store_that_forgets_claims_is_caught() {
-    let trigger = "CREATE TRIGGER fault AFTER INSERT ON claims WHEN NEW.session = 'w3' \
-                   BEGIN DELETE FROM claims WHERE session = 'w3'; END";
+    // Half of the workers, since on a busy machine a single one may win no claim.
+    let trigger = "CREATE TRIGGER fault AFTER INSERT ON claims WHEN NEW.session < 'w4' \
+                   BEGIN DELETE FROM claims WHERE session = NEW.session; END";
     let faults = faults_with(&Lab::new(), trigger);
     assert!(faults.iter().any(|fault| matches!(fault, Fault::TwoHolders(_))), "{faults:#?}");
 }
