@@ -93,17 +93,21 @@ pub fn lineage(mut pid: u32) -> impl Iterator<Item = u32> {
 }
 
 impl Process {
+    fn new(pid: u32, started: Option<u64>, place: Place) -> Self {
+        Self { pid, started, place, is_inferred: false, company: None }
+    }
+
     /// The running process of that number, if there is one.
     pub(crate) fn find(pid: u32) -> Option<Self> {
         let number = Pid::from_raw(pid.try_into().ok()?)?;
         // `/proc` may hide what is there.
         let stat = Stat::of(pid).or_else(|| (test_kill_process(number) != Err(Errno::SRCH)).then(Stat::default))?;
-        (!stat.is_zombie).then(|| Self { pid, started: stat.started, place: HERE.clone(), ..Self::gone() })
+        (!stat.is_zombie).then(|| Self::new(pid, stat.started, HERE.clone()))
     }
 
     /// Stands for a process that its own machine has reported dead.
     pub(crate) fn gone() -> Self {
-        Self { pid: 0, started: None, place: Place::afar(0), is_inferred: false, company: None }
+        Self::new(0, None, Place::afar(0))
     }
 
     pub(crate) fn inferred(&self) -> Self {

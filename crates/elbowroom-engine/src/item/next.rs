@@ -107,9 +107,9 @@ pub(crate) fn idle(tx: &Tx, me: &Session, viewer: &Viewer, next: &Next) -> Resul
         // A slip in the name must not pass for a plan that is done.
         return Err(Error::bad_input(format!("No item is in a list {}.", quote(list))));
     }
-    let is_bare = tx.db.one("SELECT id FROM items LIMIT 1", [], |_| Ok(()))?.is_none();
     unfinished.condition += &format!(" AND {UNFINISHED}");
     let left = unfinished.count(tx)?;
+    let is_bare = left == 0 && tx.db.one("SELECT id FROM items LIMIT 1", [], |_| Ok(()))?.is_none();
     let of = |status, limit| ListItems { status: Some(status), limit, ..ListItems::default() }.answer(tx, Some(&me));
 
     let mut on = if left == 0 { Vec::new() } else { of(Filter::Claimed, None)?.items };

@@ -42,10 +42,10 @@ pub struct Hook {
     pub started_under: Option<String>,
     /// The client's own process, where that is positively known.
     pub pid: Option<u32>,
-    /// The process that started this hook, which may be a mere shell.
-    pub parent_pid: Option<u32>,
     /// Whether that process serves several windows.
     pub shared_process: bool,
+    /// The process that started this hook, which may be a mere shell.
+    pub parent_pid: Option<u32>,
     /// Overrides the configured mode.
     pub mode: Option<Mode>,
     /// The same for every hook that fires for one tool call.
