@@ -65,6 +65,10 @@ impl Caller {
         Self { named: Some(name.to_owned()), ..Self::default() }
     }
 
+    pub(crate) fn of_hook(conversation: Conversation) -> Self {
+        Self { conversations: vec![conversation], is_hook: true, ..Self::default() }
+    }
+
     pub(crate) fn identify(&self, tx: &Tx) -> Result<Identity> {
         if let Some(vouched) = &self.vouched {
             return Ok(vouched.identity.clone());

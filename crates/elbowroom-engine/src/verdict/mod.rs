@@ -149,7 +149,7 @@ impl Hook {
 
     /// The caller whose session this event belongs to.
     pub fn caller(&self) -> Caller {
-        Caller { conversations: vec![self.conversation.clone()], is_hook: true, ..Caller::default() }
+        Caller::of_hook(self.conversation.clone())
     }
 
     /// The repositories that this event concerns: those of the edited files, or else `home`.

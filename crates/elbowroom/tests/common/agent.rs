@@ -108,6 +108,10 @@ impl Agent<'_> {
         json!({ "tool_name": tool, "tool_input": input, "tool_use_id": format!("call_{}", CALLS.fetch_add(1, Ordering::Relaxed)) })
     }
 
+    pub fn bash(command: &str) -> Value {
+        Self::call("Bash", json!({ "command": command }))
+    }
+
     /// A call of this client's tool for changing part of a file.
     pub fn edit_call(&self, path: &str) -> Value {
         match self.client {
@@ -213,7 +217,7 @@ impl Agent<'_> {
     #[track_caller]
     pub fn shell_with_result(&self, script: &str) -> (Heard, Option<Ran>) {
         let mut ran = None;
-        let call = Self::call("Bash", json!({ "command": script }));
+        let call = Self::bash(script);
         (self.around(call, || ran = Some(Ran::of(&mut self.shell_command(script)))), ran)
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{Lab, Standin};
+use crate::common::{Agent, Lab, Standin};
 use crate::{eventually, hears, pair};
 
 fn holder(lab: &Lab, key: &str) -> Option<String> {
@@ -132,7 +132,7 @@ fn a_long_command_keeps_its_task_and_a_quiet_session_loses_it() {
     a.prompt();
     a.elbow("item add One --key one").exits(0);
     a.elbow("claim one").exits(0);
-    a.around(crate::common::Agent::call("Bash", json!({ "command": "sleep 2400" })), || {
+    a.around(crate::common::Agent::bash("sleep 2400"), || {
         team.advance("40m", &server, &[&alice, &bob]);
         bob.run("b", "claim one").exits(1);
     });
@@ -141,6 +141,21 @@ fn a_long_command_keeps_its_task_and_a_quiet_session_loses_it() {
     team.advance("31m", &server, &[&alice, &bob]);
     bob.run("b", "claim one").exits(0);
     hears(&a, "b@bob");
+}
+
+#[test]
+fn a_parent_gets_its_messages_while_its_subagents_are_running_elbow() {
+    for subagents in [&["one"][..], &["one", "two"]] {
+        let (_team, _server, alice, bob) = pair();
+        let a = alice.claude("A");
+        a.prompt();
+        for id in subagents {
+            a.subagent(id).fire("PreToolUse", Agent::bash("elbow claim --next --wait 1h"));
+        }
+        alice.elbow("status").exits(0);
+        bob.run("b", "message claude#A 'Mind the schema'").exits(0);
+        hears(&a, "Mind the schema");
+    }
 }
 
 #[test]

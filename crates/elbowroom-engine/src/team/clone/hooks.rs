@@ -45,7 +45,7 @@ impl Memo for Exchanged {
 
 pub(in crate::team) fn exchange(line: &Line, _: &Caller, exchange: Exchange) -> Result<()> {
     let reader = exchange.reader.filter(|_| line.membership.may_write);
-    let caller = Caller { conversations: reader.into_iter().collect(), ..Caller::default() };
+    let caller = reader.map(Caller::of_hook).unwrap_or_default();
     let unread = line.demand(&caller, Pull { routine: exchange.with_routine.then_some(false) })?;
     super::receipts::take_in(line.engine, &caller, unread)
 }
