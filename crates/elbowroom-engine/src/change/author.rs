@@ -29,7 +29,7 @@ pub(crate) struct Author {
     pub(crate) session: Option<Rc<Session>>,
     pub(crate) certainty: Certainty,
     pub(crate) manner: Manner,
-    /// For a write that is only expected: the announced edit that may yet report it as its own.
+    /// The call that seems to have made the write, if that is [unreported](super::unreported).
     pub(crate) call: Option<String>,
 }
 
@@ -59,9 +59,9 @@ impl Author {
     }
 }
 
-/// The name under which a session announces an edit.
-pub(crate) fn announcement(session: &str, call: Option<&str>) -> String {
-    format!("{session}\n{}", call.unwrap_or_default())
+/// The name under which a session announces a call.
+pub(crate) fn announcement(session: &str, key: &str) -> String {
+    format!("{session}\n{key}")
 }
 
 pub(crate) fn announcer(announcement: &str) -> &str {
@@ -113,9 +113,14 @@ impl Named {
 
 /// The calls that are running, as far as anyone knows.
 pub(crate) struct Suspects {
-    calls: Vec<(Rc<Session>, Call)>,
-    /// Whether the first has reported back. Any other may be waiting for approval, or have been refused.
-    is_first_finished: bool,
+    calls: Vec<Suspect>,
+}
+
+struct Suspect {
+    session: Rc<Session>,
+    call: Call,
+    /// Its announcement, unless it has reported back. Until then it may be waiting for approval, or have been refused.
+    unreported: Option<String>,
 }
 
 /// What a write has left of a file.
@@ -139,15 +144,14 @@ impl Manner {
 impl Suspects {
     /// `finishing` is a call that has just reported back, and so comes first.
     pub(crate) fn gather(tx: &Tx, finishing: Option<(&str, &Call)>) -> Result<Self> {
-        let open = Call::all(tx)?.into_iter().map(|Kept { session, memo, .. }| (session, memo));
-        let mut suspects = Vec::new();
-        for (id, call) in finishing.map(|(id, call)| (id.to_owned(), call.clone())).into_iter().chain(open) {
-            suspects.extend(
-                Session::load(tx, &id)?.filter(|session| session.state == State::Active).map(|session| (session, call)),
-            );
+        let finished = finishing.map(|(id, call)| (None, id.to_owned(), call.clone()));
+        let open = Call::all(tx)?.into_iter().map(|it| (Some(announcement(&it.session, &it.key)), it.session, it.memo));
+        let mut calls = Vec::new();
+        for (unreported, id, call) in finished.into_iter().chain(open) {
+            let active = Session::load(tx, &id)?.filter(|session| session.state == State::Active);
+            calls.extend(active.map(|session| Suspect { session, call, unreported }));
         }
-        let is_first_finished = suspects.first().zip(finishing).is_some_and(|((first, _), (id, _))| first.id == id);
-        Ok(Self { calls: suspects, is_first_finished })
+        Ok(Self { calls })
     }
 
     /// The author of a write to `path`, for which a guess is allowed only if `is_recent`.
@@ -159,15 +163,15 @@ impl Suspects {
         announced: Option<&str>,
         is_recent: bool,
     ) -> Author {
-        for (place, (session, call)) in self.calls.iter().enumerate() {
-            let has_run = place == 0 && self.is_first_finished;
+        for Suspect { session, call, unreported } in &self.calls {
+            let has_run = unreported.is_none();
             let manners = call.manners(worktree, path).filter(|manner| has_run || manner.explains(left));
             let Some(manner) = manners.max() else { continue };
             // What an edit seems to have picked out, another program may have swept away.
             let is_in_doubt =
                 self.roamers(worktree).any(|roamer| left == Left::AsInHead || !has_run && roamer.id != session.id);
             let manner = if manner == Manner::Targeted && is_in_doubt { Manner::Unknown } else { manner };
-            return Author::certain(Some(session.clone()), manner);
+            return Author { call: unreported.clone(), ..Author::certain(Some(session.clone()), manner) };
         }
         let roamer = self.only_roamer(worktree);
         // A session that has gone on to a command is no longer making the edit that it announced.
@@ -184,10 +188,7 @@ impl Suspects {
 
     /// The sessions that are running something that could change anything.
     fn roamers(&self, worktree: &str) -> impl Iterator<Item = &Rc<Session>> {
-        self.calls
-            .iter()
-            .filter(move |(_, call)| call.roams.iter().any(|key| key == worktree))
-            .map(|(session, _)| session)
+        self.calls.iter().filter(move |it| it.call.roams.iter().any(|key| key == worktree)).map(|it| &it.session)
     }
 
     pub(crate) fn only_roamer(&self, worktree: &str) -> Option<Rc<Session>> {
@@ -198,7 +199,7 @@ impl Suspects {
 
     /// Where a running call says that it moves `path`.
     pub(crate) fn destination(&self, worktree: &str, path: &str) -> Option<String> {
-        let mut named = self.calls.iter().flat_map(|(_, call)| &call.named);
+        let mut named = self.calls.iter().flat_map(|suspect| &suspect.call.named);
         named.find_map(|named| Some(format!("{}{}", named.moves_to.as_ref()?, named.rest_of(worktree, path)?)))
     }
 }
@@ -208,9 +209,4 @@ pub(crate) fn open_calls(tx: &Tx, session: &str, older_than: Option<Span>) -> Re
     let mut calls = Call::all(tx)?;
     calls.retain(|call| call.session == session && older_than.is_none_or(|age| call.at < Some(tx.now - age)));
     Ok(calls)
-}
-
-/// Forgets calls whose end will never be reported, as after a refused permission.
-pub(crate) fn close_calls(tx: &Tx, session: &str, older_than: Option<Span>) -> Result<()> {
-    open_calls(tx, session, older_than)?.iter().try_for_each(|call| Call::remove(tx, &call.key, session))
 }

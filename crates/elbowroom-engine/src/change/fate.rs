@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
-use super::author::Manner;
+use super::author::{Author, Manner};
 use super::ledger::Ledger;
 use super::news::Aftermath;
 use super::record::{Lineage, Reformatted, Write};
@@ -72,7 +72,13 @@ impl Fates<'_> {
             else {
                 continue;
             };
-            let state = self.state(ledger, &row, &casualty, (&base, &old), &passed)?;
+            let author = self.write.author;
+            let state_by = |author| self.state(author, ledger, &row, &casualty, (&base, &old), &passed);
+            let state = state_by(author)?;
+            let is_in_doubt = state == State::Superseded
+                && author.call.is_some()
+                && author.call != row.call
+                && state_by(&Author::NOBODY)? == State::Lost;
             // A stray brace that happens to match is not what is left of a change that was swept away.
             let is_swept =
                 state == State::Lost && has.get(&label).is_none_or(|has| has.1 == 0) && !keeps_letters(label);
@@ -83,9 +89,9 @@ impl Fates<'_> {
             }
             let patch: Patch = casualty.steps.into_iter().collect();
             let (added, deleted) = patch.size(&base, &old);
-            let author = self.write.author;
             let gone = Row {
-                state,
+                // An edit has no session until it reports.
+                state: if is_in_doubt && author.session.is_none() { State::Lost } else { state },
                 at: Some(ledger.tx.now),
                 added: added as u32,
                 deleted: deleted as u32,
@@ -97,6 +103,7 @@ impl Fates<'_> {
                     after: self.content,
                     patch,
                     manner: author.manner,
+                    call: author.call.clone().filter(|_| is_in_doubt),
                 }),
                 ..row.clone()
             };
@@ -156,13 +163,14 @@ impl Fates<'_> {
 
     fn state(
         &self,
+        author: &Author,
         ledger: &Ledger,
         row: &Row,
         casualty: &Casualty,
         (base, old): (&[Line], &[Line]),
         passed: &OnceCell<Vec<Content>>,
     ) -> Result<State> {
-        let Write { author, content, head, renamed_away, .. } = *self.write;
+        let Write { content, head, renamed_away, .. } = *self.write;
         if casualty.steps.is_empty() {
             return Ok(if self.head_moved { State::Committed } else { State::Superseded });
         }
@@ -183,7 +191,7 @@ impl Fates<'_> {
 
         let is_own = author.is_one_with(ledger.tx, row)? && !self.may_be_by_hand(ledger, row, casualty, old);
         let is_wiped = content.form().is_none() || head == Some(content);
-        let is_expected = author.call.is_some() && !is_wiped;
+        let is_expected = author.session.is_none() && author.call.is_some() && !is_wiped;
         // A person typing, or a build running again, replaces guesses all the time.
         let is_routine = row.certainty != Certainty::Certain && author.certainty != Certainty::Certain && !is_wiped;
         let is_marker = |step: &Step| step.text(base, old).starts_with(b"<<<<<<< ");
@@ -203,7 +211,9 @@ impl Fates<'_> {
         let Write { author, content, head, .. } = *self.write;
         let is_guess =
             row.certainty == Certainty::Likely || (author.certainty == Certainty::Likely && head == Some(content));
-        if !is_guess || self.old_base == 0 || generated::is_listed(ledger.tx, &row.path) {
+        let is_unreported = row.call.is_some() && row.call != author.call;
+        // Builds make new files all the time, but not those that a command names.
+        if !(is_unreported || is_guess && self.old_base != 0) || generated::is_listed(ledger.tx, &row.path) {
             return false;
         }
         let reformatted = Reformatted::among(&carried(old, &content.lines(), self.hunks)).old;

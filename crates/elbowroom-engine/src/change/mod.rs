@@ -25,10 +25,10 @@ mod survey;
 pub(crate) mod text;
 pub(crate) mod track;
 mod undo;
+pub(crate) mod unreported;
 mod version;
 
 pub use adopt::{Adopt, Adopted};
-pub(crate) use author::close_calls;
 pub use commit::{Commit, Committed, Refusal};
 pub use disk::MAX_FILE;
 pub use list::{Changes, ListChanges};
@@ -40,6 +40,7 @@ use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString};
 pub(crate) use text::diff;
 pub use undo::{Undo, Undone};
+pub(crate) use unreported::give_up_calls;
 
 use crate::engine::Tx;
 use crate::memo::Memo;

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::Certainty;
 use super::author::{Author, Manner};
 use super::disk::{Look, MAX_FILE};
 use super::ground::{GlobalExcludes, Scanned};
@@ -10,10 +9,10 @@ use super::news::Aftermath;
 use super::record::Write;
 use super::row::Row;
 use super::track::Track;
+use super::unreported;
 use super::version::id_of;
 use crate::engine::Tx;
 use crate::memo::Memo;
-use crate::store::{Word, params};
 use crate::{Result, Worktree, git};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,7 +92,7 @@ pub(crate) fn after(
     let Some(mut track) = stored else { return Ok(Outcome::NeedsScan) };
     let is_new = id_of(path, &content) != track.content;
     if !is_new || track.announced.as_deref() != Some(call) {
-        reclaim(tx, &track, author, call)?;
+        unreported::confirm_edit(tx, &track, author, call, aftermath)?;
     }
     if is_new {
         // Whether lines that were swept away are lost or committed, only git can say.
@@ -104,15 +103,6 @@ pub(crate) fn after(
     }
     let announced = track.announced.take().filter(|other| other != call);
     Track { stamp, announced, ..track }.save(tx).map(|()| Outcome::Saved)
-}
-
-/// A scan that came between an edit and its report could not yet know whose the write was.
-fn reclaim(tx: &Tx, track: &Track, author: &Author, call: &str) -> Result<()> {
-    let sql = "UPDATE changes SET session = ?4, certainty = ?5, turn = ?6, call = NULL \
-               WHERE state IN ('present', 'lost', 'superseded', 'committed') AND worktree = ?1 AND path = ?2 AND call = ?3";
-    tx.db
-        .execute(sql, params![track.worktree, track.path, call, author.id(), Word(Certainty::Certain), author.turn()])
-        .map(drop)
 }
 
 pub(crate) fn has_others_lines(tx: &Tx, track: &Track, me: Option<&str>) -> Result<bool> {

@@ -26,7 +26,7 @@ pub(crate) struct Row {
     pub(crate) deleted: u32,
     /// A session whose uncommitted lines this change replaced.
     pub(crate) replaces: Option<String>,
-    /// The announced edit that will claim this change if it reports back.
+    /// The [unreported](super::unreported) call that seems to have written it.
     pub(crate) call: Option<String>,
     /// The session that removed it, or that moved it here from another file, and its turn.
     pub(crate) actor: Option<String>,
@@ -44,6 +44,9 @@ pub(crate) struct Remains {
     pub(crate) after: VersionId,
     pub(crate) patch: Patch,
     pub(crate) manner: Manner,
+    /// The unreported call that seems to have removed it, if it is lost should that call not have run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) call: Option<String>,
 }
 
 impl Remains {

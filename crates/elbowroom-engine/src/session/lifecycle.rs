@@ -162,13 +162,14 @@ impl Session {
         let (ended_at, state) = (Some(tx.now), State::Ended);
         let ended = Self { ended_at, state, in_turn: false, shell_words: None, ..self.clone() }.save(tx)?;
         claim::end_with_session(tx, &ended)?;
-        change::close_calls(tx, &self.id, None)?;
+        change::give_up_calls(tx, &self.id, None)?;
         self.parent.as_deref().map_or(Ok(()), |parent| change::pass_on(tx, &self.id, parent))
     }
 
     /// Makes `heir` the successor of this session, which ends.
     pub(crate) fn hand_over(&self, tx: &Tx, heir: &Self) -> Result<()> {
         overlap::pass_edits(tx, &self.id, Some(&heir.id))?;
+        change::give_up_calls(tx, &self.id, None)?;
         change::pass_on(tx, &self.id, &heir.id)?;
         if self.ended_at.is_none() {
             // Its subagents end with it, and their work passes through it.

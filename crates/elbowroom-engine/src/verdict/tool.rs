@@ -13,10 +13,10 @@ use crate::change::ground::{self, Stashed};
 use crate::change::news::{Aftermath, mark_edited};
 use crate::change::quick::{self, Outcome};
 use crate::change::track::Track;
-use crate::change::{self, ChangeNotice, MAX_FILE, Unsaved, reads};
+use crate::change::{self, ChangeNotice, MAX_FILE, Unsaved, reads, unreported};
 use crate::config::Mode;
 use crate::engine::Tx;
-use crate::memo::Memo;
+use crate::memo::{Kept, Memo};
 use crate::notice::Notice;
 use crate::session::Session;
 use crate::{Result, Span, claim};
@@ -38,7 +38,7 @@ pub(super) struct Around<'a> {
 
 impl Around<'_> {
     fn announcement(&self) -> String {
-        announcement(&self.me.id, Some(self.key))
+        announcement(&self.me.id, self.key)
     }
 
     fn call_off(&self) -> Result<()> {
@@ -50,11 +50,15 @@ impl Around<'_> {
     /// Saves what is at risk, then leases every file, or denies the whole call and leases none.
     pub(super) fn before(&self) -> Result<Step> {
         let Self { tx, me, mode, call, plan, .. } = *self;
+        let abandoned = if plan.is_command { open_calls(tx, &me.id, Some(TOGETHER))? } else { Vec::new() };
+        if let Some(scans) = self.save_first(&abandoned)? {
+            return Ok(Step::Scan(scans));
+        }
+        if !abandoned.is_empty() {
+            change::give_up_calls(tx, &me.id, Some(TOGETHER))?;
+        }
         if plan.is_harmless() {
             return Ok(Step::Done(Verdict::default()));
-        }
-        if let Some(scans) = self.save_first()? {
-            return Ok(Step::Scan(scans));
         }
         let edits: Vec<&Target> = plan.targets.iter().filter(|target| target.is_edit()).collect();
         let (claims, harms) = (claims::judge(tx, me, mode, call, &edits)?, harm::judge(tx, me, mode, call, plan)?);
@@ -82,7 +86,6 @@ impl Around<'_> {
             claim::lease_for_edit(tx, me, &viewer, &target.scope())?;
         }
         if plan.is_command {
-            change::close_calls(tx, &me.id, Some(TOGETHER))?;
             let stashing = plan.upheavals.iter().find(|(upheaval, _)| matches!(upheaval, Upheaval::PushStash { .. }));
             let stashes = stashing.map(|(_, worktree)| ground::stashes(&worktree.root)).transpose()?;
             Call { stashes, ..plan.call() }.put(tx, self.key, &me.id)?;
@@ -91,13 +94,12 @@ impl Around<'_> {
     }
 
     /// Saves the files that the call names, or says which worktrees must be scanned first.
-    fn save_first(&self) -> Result<Option<Scans>> {
+    fn save_first(&self, abandoned: &[Kept<Call>]) -> Result<Option<Scans>> {
         let Self { tx, me, plan, scanned, .. } = *self;
         let mut scans = Scans::default();
         if scanned.is_none() {
             scans.worktrees.extend(plan.roams.iter().map(|worktree| worktree.key.clone()));
-            let abandoned = plan.is_command.then(|| open_calls(tx, &me.id, Some(TOGETHER))).transpose()?;
-            scans.worktrees.extend(abandoned.iter().flatten().flat_map(|open| open.memo.worktrees()));
+            scans.worktrees.extend(abandoned.iter().flat_map(|open| open.memo.worktrees()));
         }
         let announcement = (!plan.is_command).then(|| self.announcement());
         for (target, manner) in plan.written() {
@@ -151,6 +153,9 @@ impl Around<'_> {
         let opened = Call::get(tx, key, &me.id)?;
         let call = opened.clone().filter(|_| plan.is_command).unwrap_or_else(|| plan.call());
         if scanned.is_none() {
+            if plan.is_command && !call.named.is_empty() {
+                unreported::confirm_command(tx, &me.id, &self.announcement(), opened.is_none())?;
+            }
             let worktrees = self.record_named(&call)?;
             if !worktrees.is_empty() {
                 return Ok(Step::Scan(Scans { worktrees, finishing: Some(call) }));

@@ -15,7 +15,7 @@ pub(super) fn step(tx: &Tx, me: &Session, hook: &Hook, scanned: bool) -> Result<
     match event {
         // Whatever changed between turns is a person's doing, and is saved before the agent can touch it.
         Event::SessionStart { .. } | Event::Prompt if !scanned => {
-            change::close_calls(tx, &me.id, None)?;
+            change::give_up_calls(tx, &me.id, None)?;
             if let Event::SessionStart { cleared } = *event {
                 start(tx, me, cleared)?;
             }
@@ -34,7 +34,7 @@ pub(super) fn step(tx: &Tx, me: &Session, hook: &Hook, scanned: bool) -> Result<
                 let worktrees = open.iter().flat_map(|call| call.memo.worktrees()).collect();
                 return Ok(Step::Scan(Scans { worktrees, finishing: None }));
             }
-            change::close_calls(tx, &me.id, None)?;
+            change::give_up_calls(tx, &me.id, None)?;
             claim::end_with_turn(tx, me)?;
         }
         Event::End => me.leave(tx, hook.pid, hook.parent_pid)?,

@@ -242,8 +242,7 @@ fn a_parent_hears_a_message_once_while_its_subagents_are_running_elbow() {
         let a = lab.claude("A");
         a.prompt().silent();
         for id in subagents {
-            a.subagent(id)
-                .fire("PreToolUse", Agent::call("Bash", json!({ "command": "elbow claim --next --wait 1h" })));
+            a.subagent(id).fire("PreToolUse", Agent::bash("elbow claim --next --wait 1h"));
         }
         lab.run("B", "message claude#A 'Mind the schema'").exits(0);
         a.read("a").told("Mind the schema");

@@ -13,7 +13,6 @@ mod versions;
 use std::process::Command;
 
 use common::{Agent, Lab, Ran};
-use serde_json::json;
 
 const START: &str = "one\ntwo\nthree\n";
 
@@ -27,7 +26,7 @@ fn lose_work(lab: &Lab, a: &Agent) {
 /// Announces a `git reset --hard` through `hook`, which must let it run. Returns what the user is told.
 #[track_caller]
 fn fails_open(agent: &Agent, hook: &mut Command) -> String {
-    let payload = agent.payload("PreToolUse", Agent::call("Bash", json!({ "command": "git reset --hard" })));
+    let payload = agent.payload("PreToolUse", Agent::bash("git reset --hard"));
     let ran = Ran::with_input(hook, payload.to_string()).exits(0);
     let reply = ran.json();
     assert_eq!((&*ran.err, reply.as_object().unwrap().len()), ("", 1), "{ran:#?}");

@@ -67,7 +67,7 @@ fn two_clients_variables_are_ambiguous_until_a_pre_tool_record_decides() {
 fn a_pre_tool_record_never_takes_a_strangers_command_or_stores_a_secret() {
     let lab = Lab::new();
     let command = "for f in a; do TOKEN=hunter2 elbow claim src --reason hunter2; done";
-    lab.claude("A").fire("PreToolUse", Agent::call("Bash", json!({ "command": command }))).silent();
+    lab.claude("A").fire("PreToolUse", Agent::bash(command)).silent();
     lab.elbow("done").exits(2);
     assert!(!lab.dump().contains("hunter2"));
     lab.elbow("claim src --reason hunter2").exits(0);
@@ -102,8 +102,7 @@ fn sibling_subagents_conflict_and_neither_conflicts_with_the_parent() {
 fn subagents_in_the_shell_at_once_are_told_apart_by_their_commands() {
     let lab = Lab::new();
     let [one, two, three] = ["one", "two", "three"].map(|id| lab.claude("P").subagent(id));
-    let announce =
-        |agent: &Agent, command: &str| agent.fire("PreToolUse", Agent::call("Bash", json!({ "command": command })));
+    let announce = |agent: &Agent, command: &str| agent.fire("PreToolUse", Agent::bash(command));
     announce(&one, "cd src && elbow claim 'auth/**'").silent();
     announce(&two, "elbow claim --repo");
     Ran::of(&mut one.shell_command("cd src && elbow claim 'auth/**'")).exits(0);
@@ -217,7 +216,7 @@ fn a_long_command_keeps_its_sessions_claims_for_two_hours_at_most() {
         let a = lab.codex("A");
         a.elbow("claim src").exits(0);
         let runner = if as_subagent { a.subagent("one") } else { a };
-        runner.fire("PreToolUse", Agent::call("Bash", json!({ "command": "elbow check a; make test" }))).silent();
+        runner.fire("PreToolUse", Agent::bash("elbow check a; make test")).silent();
         Ran::of(&mut runner.shell_command("elbow check a")).exits(0);
         lab.advance("40m");
         assert_eq!(lab.tier("src"), "hard");

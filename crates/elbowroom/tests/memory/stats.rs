@@ -16,7 +16,7 @@ fn overlaps_stops_and_losses_are_counted_once_each() {
     a.edit("b").silent();
     b.edit("b").told("leased");
     b.edit("b");
-    let call = Agent::call("Bash", json!({ "command": "rm b" }));
+    let call = Agent::bash("rm b");
     for _ in 0..2 {
         b.fire("PreToolUse", call.clone()).stopped("b");
     }

@@ -5,10 +5,6 @@ use serde_json::json;
 use crate::START;
 use crate::common::{Agent, Lab, Ran, Standin};
 
-fn bash(command: &str) -> serde_json::Value {
-    Agent::call("Bash", json!({ "command": command }))
-}
-
 /// Commits `tool`, a script that no hook can see through.
 fn with_script(lab: &Lab, body: &str) {
     lab.write("tool", format!("#!/bin/sh\n{body}\n"));
@@ -52,7 +48,7 @@ fn a_line_typed_during_an_agents_command_is_listed_once_that_agent_sweeps_it_awa
     for sweep in ["git reset --hard", "elbow undo --all", "printf 'one\\ntwo\\nthree\\n' > a"] {
         let lab = Lab::new();
         let a = lab.claude("A");
-        a.around(bash("make test"), || drop(lab.sh("echo 'by hand' >> a"))).silent();
+        a.around(Agent::bash("make test"), || drop(lab.sh("echo 'by hand' >> a"))).silent();
         a.shell(sweep).silent();
         a.prompt().silent();
         assert_eq!(lab.changes(), ["lost a A likely"], "{sweep}");
@@ -66,7 +62,7 @@ fn so_is_an_agents_work_that_a_person_reverts_during_its_command() {
     let lab = Lab::new();
     let a = lab.claude("A");
     a.edit("a").silent();
-    a.around(bash("make test"), || drop(lab.sh("git restore a"))).silent();
+    a.around(Agent::bash("make test"), || drop(lab.sh("git restore a"))).silent();
     assert_eq!(lab.changes(), ["lost a A certain"]);
     a.elbow("restore a").exits(0);
     assert_eq!(lab.read("a"), format!("{START}by A\n"));
@@ -177,7 +173,7 @@ fn a_lone_agent_that_discards_a_persons_edit_is_told_how_to_restore_it() {
 fn an_edit_during_anothers_long_command_stays_its_authors() {
     let lab = Lab::new();
     let (a, b) = lab.pair();
-    b.around(bash("make test"), || {
+    b.around(Agent::bash("make test"), || {
         a.edit("a").silent();
         a.shell("sed -i s/one/1/ b").silent();
         lab.write("coverage.txt", "99%\n");
@@ -189,42 +185,8 @@ fn an_edit_during_anothers_long_command_stays_its_authors() {
 fn what_changes_during_two_sessions_commands_is_nobodys() {
     let lab = Lab::new();
     let (a, b) = lab.pair();
-    b.around(bash("make test"), || drop(a.around(bash("make docs"), || lab.write("out", "x\n"))));
+    b.around(Agent::bash("make test"), || drop(a.around(Agent::bash("make docs"), || lab.write("out", "x\n"))));
     assert_eq!(lab.changes(), ["present out null unknown"]);
-}
-
-#[test]
-fn a_scan_between_an_edit_and_its_report_takes_nothing_from_its_author() {
-    let lab = Lab::new();
-    let (a, b) = lab.pair();
-    b.around(bash("make test"), || {
-        a.around(a.edit_call("a"), || {
-            lab.sh("echo mine >> a");
-            assert_eq!(lab.changes(), ["present a null unknown"]);
-        });
-    });
-    assert_eq!(lab.changes(), ["present a A certain"]);
-}
-
-#[test]
-fn a_call_that_never_ran_owns_nothing() {
-    let lab = Lab::new();
-    let a = lab.claude("A");
-    a.announce("a").silent();
-    a.fire("PreToolUse", bash("sed -i s/x/y/ b; make")).silent();
-    a.event("Stop").silent();
-    lab.sh("echo by hand | tee -a a b");
-    assert_eq!(lab.changes(), ["present a null unknown", "present b null unknown"]);
-}
-
-#[test]
-fn a_command_whose_end_is_never_reported_is_accounted_for_at_the_stop() {
-    let lab = Lab::new();
-    let b = lab.codex("B");
-    b.fire("PreToolUse", bash("sed -i s/one/1/ a; make")).silent();
-    lab.sh("sed -i s/one/1/ a b");
-    b.event("Stop").silent();
-    assert_eq!(lab.changes(), ["present a B certain", "present b B likely"]);
 }
 
 #[test]
@@ -378,37 +340,10 @@ fn hooks_never_touch_the_index_and_store_no_command_line() {
     a.edit("a").silent();
     lab.sh("touch b && cp .git/index ../index && ls -i .git/index > ../inode");
     for command in ["API_KEY=hunter2 make", "git reset --hard # hunter2", "git add -A"] {
-        b.fire("PreToolUse", bash(command));
+        b.fire("PreToolUse", Agent::bash(command));
     }
     Ran::of(&mut b.shell_command("elbow changes --diff && elbow preflight --staged")).exits(0);
     lab.sh("cmp .git/index ../index && ls -i .git/index | cmp - ../inode && ! grep -r hunter2 .git/elbow");
-}
-
-#[test]
-fn an_edit_that_awaits_approval_does_not_hide_that_its_file_was_reverted() {
-    for reverts_by_hand in [false, true] {
-        let lab = Lab::new();
-        let ((a, b), c, d) = (lab.pair(), lab.claude("C"), lab.claude("D"));
-        a.edit("a").silent();
-        b.fire("PreToolUse", bash("sed -i s/one/uno/ a"));
-        d.fire("PreToolUse", bash("make"));
-        match reverts_by_hand {
-            true => drop(lab.sh("git checkout -- a")),
-            false => drop(c.around(bash("./generate"), || lab.write("a", START))),
-        }
-        assert_eq!(lab.changes(), ["lost a A certain"]);
-        assert!(!a.read("b").told("Your uncommitted work was removed").text.contains("removed: a (1 line) by codex#B"));
-    }
-}
-
-#[test]
-fn a_discard_that_awaits_approval_is_not_credited_with_what_others_write() {
-    let lab = Lab::new();
-    let (a, b) = lab.pair();
-    lab.write("a", "by hand\n");
-    a.fire("PreToolUse", bash("git checkout -- ."));
-    b.around(bash("./generate"), || lab.write("a", "by hand\ngenerated\n"));
-    assert_eq!(lab.changes(), ["present a null unknown"]);
 }
 
 #[test]

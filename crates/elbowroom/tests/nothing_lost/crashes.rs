@@ -1,14 +1,12 @@
 //! Clients that die in mid-turn, most of them never having said which process they are.
 
-use serde_json::json;
-
 use crate::common::{Agent, Between, Heard, Lab, Standin};
 
 /// Whether a session that starts now is stopped from discarding what is in the worktree.
 fn stops_a_newcomer(lab: &Lab) -> bool {
     lab.advance("10s");
     let newcomer = lab.claude(&format!("at{}", lab.now().millis()));
-    let heard = newcomer.fire("PreToolUse", Agent::call("Bash", json!({ "command": "git reset --hard" })));
+    let heard = newcomer.fire("PreToolUse", Agent::bash("git reset --hard"));
     newcomer.event("SessionEnd");
     heard.denied
 }
@@ -48,7 +46,7 @@ fn its_claims_and_its_open_call_end_with_it_and_its_messages_go_to_the_next() {
     a.prompt().silent();
     a.elbow("claim --resource database").exits(0);
     a.edit("a").silent();
-    a.fire("PreToolUse", Agent::call("Bash", json!({ "command": "make" }))).silent();
+    a.fire("PreToolUse", Agent::bash("make")).silent();
     drop(a);
     assert_eq!(lab.claims(), [""; 0]);
     lab.write("b", "by hand\n");

@@ -1,7 +1,6 @@
 //! The mode table.
 
 use insta::assert_snapshot;
-use serde_json::json;
 
 use crate::START;
 use crate::common::{Agent, Lab, Standin};
@@ -126,9 +125,7 @@ fn warn_tells_once_and_enforce_denies_while_the_peer_is_active() {
         let (a, b) = lab.pair();
         lab.advance("1s");
         a.edit("a").silent();
-        let announce = |mode| {
-            b.with_env("ELBOW_MODE", mode).fire("PreToolUse", Agent::call("Bash", json!({ "command": command })))
-        };
+        let announce = |mode| b.with_env("ELBOW_MODE", mode).fire("PreToolUse", Agent::bash(command));
         announce("warn").told("claude#A");
         announce("warn").silent();
         announce("enforce").stopped("while they are active");
@@ -145,9 +142,9 @@ fn warn_tells_once_and_enforce_denies_while_the_peer_is_active() {
 fn a_repeat_counts_only_for_the_same_effect_on_the_same_changes_within_five_minutes() {
     let lab = Lab::new();
     let (a, b) = lab.pair();
-    let announce = |command: &str| b.fire("PreToolUse", Agent::call("Bash", json!({ "command": command })));
+    let announce = |command: &str| b.fire("PreToolUse", Agent::bash(command));
     a.edit("a").silent();
-    let call = Agent::call("Bash", json!({ "command": "git reset --hard" }));
+    let call = Agent::bash("git reset --hard");
     b.fire("PreToolUse", call.clone()).stopped("a (1 line)");
     b.fire("PreToolUse", call).stopped("a (1 line)");
     announce("git stash").stopped("stashes away");

@@ -14,6 +14,7 @@ mod merge_prediction;
 mod random_histories;
 mod restore;
 mod undo;
+mod unreported;
 mod whole_blocks;
 
 /// What each of the committed files starts with.

@@ -26,7 +26,7 @@ impl Call {
             Self::Insert { file, .. } | Self::Replace { file, .. } => agent.edit_call(file),
             Self::Write { file, .. } if is_claude => on("Write", file),
             Self::Write { file, .. } => Agent::patch_call(&format!("*** Add File: {file}\n+")),
-            Self::Shell(command) => Agent::call("Bash", json!({ "command": command })),
+            Self::Shell(command) => Agent::bash(command),
         }
     }
 
