@@ -10,7 +10,7 @@ use crate::config::Mode;
 use crate::engine::Tx;
 use crate::item::{self, Overview};
 use crate::session::{Session, State, Viewer, Who, short, short_in_crowd};
-use crate::store::borrowed_text;
+use crate::store::{borrowed_text, params};
 use crate::{Caller, Engine, Request, Result, Span, Time};
 
 /// Quiet sessions and stale claims older than this are history, and are no longer brought up unasked.
@@ -114,13 +114,21 @@ fn present(tx: &Tx, mut visit: impl FnMut(Doubtful)) -> Result<(Vec<Rc<Session>>
 
 /// The start of that list in a crowd, and whether it goes on.
 fn latest(tx: &Tx, limit: usize) -> Result<(Vec<Presence>, usize)> {
-    let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND quiet_at > ?1 ORDER BY seen_at DESC, id";
-    let mut sessions = Vec::new();
-    tx.db.each_while(sql, [tx.now - LATELY], |row| {
-        sessions.extend(Session::load(tx, borrowed_text(row, 0)?)?.filter(|session| session.state != State::Ended));
-        Ok(sessions.len() <= limit)
-    })?;
-    presences(tx, &sessions, limit, None)
+    // An index would cost every hook a write. The limit spares a sort of them all, and grows if too many prove dead.
+    let sql = "SELECT id FROM sessions WHERE ended_at IS NULL AND quiet_at > ?1 ORDER BY seen_at DESC, id LIMIT ?2";
+    let mut depth = 2 * (limit + 1);
+    loop {
+        let (mut sessions, mut passed) = (Vec::new(), 0);
+        tx.db.each_while(sql, params![tx.now - LATELY, depth as i64], |row| {
+            passed += 1;
+            sessions.extend(Session::load(tx, borrowed_text(row, 0)?)?.filter(|it| it.state != State::Ended));
+            Ok(sessions.len() <= limit)
+        })?;
+        if sessions.len() > limit || passed < depth {
+            return presences(tx, &sessions, limit, None);
+        }
+        depth *= 8;
+    }
 }
 
 /// Describes the first `limit`, and says how many are left.

@@ -50,3 +50,19 @@ fn counts_are_exact_up_to_a_crowd_and_left_out_beyond_it() {
     assert_eq!(lab.elbow("item list --status claimed --list mine").says("t099").out.lines().count(), 1);
     assert_eq!(lab.elbow("item list --status ready --list mine").out, "No item matches.\n");
 }
+
+#[test]
+fn the_latest_sessions_are_found_behind_any_number_of_dead_ones() {
+    let (client, doomed) = (Standin::start(), Standin::start());
+    let lab = crowded(&client);
+    lab.advance("1s");
+    lab.run("last", "claim --repo").exits(0);
+    lab.advance("1s");
+    for n in 0..50 {
+        lab.claude(&format!("dead{n}")).with_env("CLAUDE_PID", doomed.pid()).prompt();
+    }
+    drop(doomed);
+    let status = lab.elbow("status").says("Sessions\n  last").out;
+    let listed = status.lines().skip_while(|line| *line != "Sessions").take_while(|line| !line.is_empty());
+    assert_eq!(listed.filter(|line| line.contains("active")).count(), 20, "{status}");
+}
