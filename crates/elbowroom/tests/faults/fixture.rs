@@ -11,7 +11,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use crate::START;
-use crate::common::{Agent, Lab, Ran, Standin};
+use crate::common::{Agent, Between, Lab, Ran, Standin};
 
 pub(crate) const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/stores");
 
@@ -217,8 +217,15 @@ fn work(lab: &Lab, process: &Standin) {
     }
     a.elbow("claim --resource port:3000 --steal").exits(0);
     a.elbow("item edit flaky --note Again").exits(0);
+    let windows = [(); 2].map(|()| lab.codex("D").in_new_process(Between::Shell));
+    for window in &windows {
+        window.prompt();
+        window.edit("d");
+    }
+    windows[0].fire("PreToolUse", Agent::bash("sed -i s/by/of/ d"));
+    lab.sh("sed -i 's/by D/unreported/' d && elbow changes");
     a.fire("PreToolUse", Agent::call("mcp__elbow__status", json!({})));
-    a.fire("PreToolUse", Agent::call("Bash", json!({ "command": "make" })));
+    a.fire("PreToolUse", Agent::bash("make"));
 }
 
 /// Uses the records that no listing shows.
@@ -267,6 +274,10 @@ fn keep_this_version() {
     let tables = texts(&database, "SELECT name FROM sqlite_schema WHERE type = 'table'");
     tables.iter().for_each(|table| assert_has_rows(&database, table));
     assert_has_topics(&lab, "--exclude-dir team .");
+    for field in ["is_inferred", "company"] {
+        assert_has_rows(&database, &format!("sessions WHERE process LIKE '%{field}%'"));
+    }
+    assert_has_rows(&database, "changes WHERE remains LIKE '%call%'");
     let kept = Kept::new(FOLDER, &lab);
     kept.pack(&lab, ".");
     drop((database, lab));
