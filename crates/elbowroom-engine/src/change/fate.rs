@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::author::{Author, Manner};
 use super::ledger::Ledger;
 use super::news::Aftermath;
-use super::record::{Lineage, Reformatted, Write};
+use super::record::{Lineage, Write};
 use super::row::{Remains, Row};
-use super::text::{Content, Hunk, Label, Likeness, Line, Op, Patch, Script, Step, carried, has_letters, matched};
+use super::text::{Content, Delta, Label, Likeness, Line, Op, Patch, Script, Step, has_letters, matched};
 use super::version::{Version, VersionId, damaged};
 use super::{Certainty, State, generated};
 use crate::Result;
@@ -20,7 +20,7 @@ pub(super) struct Fates<'a> {
     /// The old base, or else the version from which that is loaded most cheaply.
     pub(super) at_hand: &'a Version,
     pub(super) before: &'a Script,
-    pub(super) hunks: &'a [Hunk],
+    pub(super) delta: &'a Delta<'a>,
     pub(super) lineage: &'a Lineage,
     /// The writer's own change.
     pub(super) own: Label,
@@ -43,7 +43,7 @@ impl Fates<'_> {
         let (had, has) = (self.before.sizes(), script.sizes());
         let owners = self.before.owners();
         let removed: HashSet<usize> =
-            self.hunks.iter().flat_map(|hunk| hunk.old.clone()).filter(|&at| owners[at].is_some()).collect();
+            self.delta.hunks.iter().flat_map(|hunk| hunk.old.clone()).filter(|&at| owners[at].is_some()).collect();
         let shrank = |label: &Label| had.get(label).is_some_and(|had| has.get(label).is_none_or(|has| has.1 < had.1));
         if self.head_moved {
             // What a change replaced may be committed now. If not, the next replacement says so again.
@@ -55,15 +55,15 @@ impl Fates<'_> {
 
         let path = ledger.rows[&self.own].path.clone();
         let base = self.at_hand.other(ledger.tx, &path, self.old_base)?;
-        let (base, old, new) = (base.content.lines(), self.old.content.lines(), self.write.content.lines());
+        let (base, Delta { old, new, .. }) = (base.content.lines(), self.delta);
         if self.before.lengths().0 != base.len() {
             return Err(damaged(&path));
         }
-        let mut casualties = self.casualties(&removed, &shrank, (&base, &old, &new));
+        let mut casualties = self.casualties(&removed, &shrank, &base);
         let passed = OnceCell::new();
         let new_owners = script.owners();
         let keeps_letters =
-            |label| new_owners.iter().zip(&new).any(|(owner, line)| *owner == Some(label) && has_letters(line));
+            |label| new_owners.iter().zip(*new).any(|(owner, line)| *owner == Some(label) && has_letters(line));
 
         for &label in had.keys() {
             let mut casualty = casualties.remove(&label).unwrap_or_default();
@@ -73,7 +73,7 @@ impl Fates<'_> {
                 continue;
             };
             let author = self.write.author;
-            let state_by = |author| self.state(author, ledger, &row, &casualty, (&base, &old), &passed);
+            let state_by = |author| self.state(author, ledger, &row, &casualty, &base, &passed);
             let state = state_by(author)?;
             let is_in_doubt = state == State::Superseded
                 && author.call.is_some()
@@ -88,7 +88,7 @@ impl Fates<'_> {
                 casualty.steps = self.before.steps().filter(|step| step.op.label() == Some(label)).collect();
             }
             let patch: Patch = casualty.steps.into_iter().collect();
-            let (added, deleted) = patch.size(&base, &old);
+            let (added, deleted) = patch.size(&base, old);
             let gone = Row {
                 // An edit has no session until it reports.
                 state: if is_in_doubt && author.session.is_none() { State::Lost } else { state },
@@ -127,16 +127,17 @@ impl Fates<'_> {
         &self,
         removed: &HashSet<usize>,
         shrank: &impl Fn(&Label) -> bool,
-        (base, old, new): (&[Line], &[Line], &[Line]),
+        base: &[Line],
     ) -> BTreeMap<Label, Casualty> {
+        let Delta { old, new, hunks, .. } = *self.delta;
         let (kept_before, kept_now) = (OnceCell::new(), OnceCell::new());
         let is_back = |step: &Step| {
             matches!(step.op, Op::Delete(label) if shrank(&label))
-                && !self.hunks.is_empty()
+                && !hunks.is_empty()
                 && kept_now.get_or_init(|| matched(base, new))[step.base].is_some()
                 && kept_before.get_or_init(|| matched(base, old))[step.base].is_none()
         };
-        let is_replaced = |at: usize| !self.hunks[self.hunks.partition_point(|hunk| hunk.old.end <= at)].new.is_empty();
+        let is_replaced = |at: usize| !hunks[hunks.partition_point(|hunk| hunk.old.end <= at)].new.is_empty();
         let mut casualties = BTreeMap::<Label, Casualty>::new();
         for block in Script::blocks(&self.before.steps().collect::<Vec<_>>()) {
             let Some(label) = block[0].op.label() else { continue };
@@ -167,10 +168,11 @@ impl Fates<'_> {
         ledger: &Ledger,
         row: &Row,
         casualty: &Casualty,
-        (base, old): (&[Line], &[Line]),
+        base: &[Line],
         passed: &OnceCell<Vec<Content>>,
     ) -> Result<State> {
         let Write { content, head, renamed_away, .. } = *self.write;
+        let old = self.delta.old;
         if casualty.steps.is_empty() {
             return Ok(if self.head_moved { State::Committed } else { State::Superseded });
         }
@@ -189,7 +191,7 @@ impl Fates<'_> {
             return Ok(State::Committed);
         }
 
-        let is_own = author.is_one_with(ledger.tx, row)? && !self.may_be_by_hand(ledger, row, casualty, old);
+        let is_own = author.is_one_with(ledger.tx, row)? && !self.may_be_by_hand(ledger, row, casualty);
         let is_wiped = content.form().is_none() || head == Some(content);
         let is_expected = author.session.is_none() && author.call.is_some() && !is_wiped;
         // A person typing, or a build running again, replaces guesses all the time.
@@ -207,7 +209,7 @@ impl Fates<'_> {
     }
 
     /// Whether lines, or their reverting, that are put down to a command could as well be a person's doing while it ran.
-    fn may_be_by_hand(&self, ledger: &Ledger, row: &Row, casualty: &Casualty, old: &[Line]) -> bool {
+    fn may_be_by_hand(&self, ledger: &Ledger, row: &Row, casualty: &Casualty) -> bool {
         let Write { author, content, head, .. } = *self.write;
         let is_guess =
             row.certainty == Certainty::Likely || (author.certainty == Certainty::Likely && head == Some(content));
@@ -216,7 +218,7 @@ impl Fates<'_> {
         if !(is_unreported || is_guess && self.old_base != 0) || generated::is_listed(ledger.tx, &row.path) {
             return false;
         }
-        let reformatted = Reformatted::among(&carried(old, &content.lines(), self.hunks)).old;
+        let (old, reformatted) = (self.delta.old, &self.delta.kinship().reformatted_old);
         let is_gone = |at: usize| has_letters(old[at]) && !reformatted.contains(&at);
         casualty.steps.iter().any(|step| matches!(step.op, Op::Add(_)) && is_gone(step.line))
     }

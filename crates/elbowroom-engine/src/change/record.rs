@@ -1,7 +1,6 @@
 //! Recording one write to one file: who owns its lines now, and which changes it removed.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::author::{Author, Manner};
@@ -9,7 +8,7 @@ use super::fate::Fates;
 use super::ledger::Ledger;
 use super::news::Aftermath;
 use super::row::Row;
-use super::text::{Content, Group, Hunk, Label, Likeness, Line, Script, carried, has_letters, matched_by_letters};
+use super::text::{Content, Delta, Hunk, Label, Likeness, Line, Script, has_letters, matched_by_letters};
 use super::track::Track;
 use super::version::Version;
 use super::{Certainty, State};
@@ -74,13 +73,14 @@ impl<'a> Write<'a> {
         let (old_lines, new_lines) = (old.content.lines(), self.content.lines());
         let before = track.script(None, old_lines.len())?;
         let hunks = before.hunks_to(&old_lines, &new_lines);
+        let delta = Delta::new(&old_lines, &new_lines, &hunks);
         let mut ledger = Ledger::open(tx, track)?;
         let own = ledger.label(self.author, self.author.certainty);
 
         let mut lineage = Lineage::default();
-        self.carry(&mut ledger, &mut lineage, &before, (&old_lines, &new_lines), &hunks);
-        self.inherit(&mut ledger, &mut lineage, own, &new_lines, &hunks);
-        let returned = self.welcome_back(&mut ledger, &mut lineage, track, (&old_lines, &new_lines), &hunks)?;
+        self.carry(&mut ledger, &mut lineage, &before, &delta);
+        self.inherit(&mut ledger, &mut lineage, own, &delta);
+        let returned = self.welcome_back(&mut ledger, &mut lineage, track, &delta)?;
         let label_in = |labels: &HashMap<usize, Label>, at| labels.get(&at).copied().unwrap_or(own);
         let mut script = before.advance(&hunks, |at| label_in(&lineage.owners, at), |at| label_in(&lineage.heirs, at));
 
@@ -108,7 +108,7 @@ impl<'a> Write<'a> {
             old_base,
             at_hand: &at_hand,
             before: &before,
-            hunks: &hunks,
+            delta: &delta,
             lineage: &lineage,
             own,
             content,
@@ -132,14 +132,8 @@ impl<'a> Write<'a> {
     }
 
     /// A formatter takes no line from its owner, and neither does a guess that only tweaks it.
-    fn carry(
-        &self,
-        ledger: &mut Ledger,
-        lineage: &mut Lineage,
-        before: &Script,
-        (old, new): (&[Line], &[Line]),
-        hunks: &[Hunk],
-    ) {
+    fn carry(&self, ledger: &mut Ledger, lineage: &mut Lineage, before: &Script, delta: &Delta) {
+        let Delta { old, new, hunks, .. } = *delta;
         let owners = before.owners();
         let is_certain = self.author.certainty == Certainty::Certain;
         let can_keep = |label: &Label| {
@@ -150,8 +144,7 @@ impl<'a> Write<'a> {
         if keepers.is_empty() || self.author.manner == Manner::Undo {
             return;
         }
-        let groups = carried(old, new, hunks);
-        let reformatted = Reformatted::among(&groups).new;
+        let (groups, reformatted) = (&delta.kinship().groups, &delta.kinship().reformatted_new);
         let brings_new: Vec<bool> = hunks
             .iter()
             .map(|hunk| hunk.new.clone().any(|at| has_letters(new[at]) && !reformatted.contains(&at)))
@@ -197,7 +190,7 @@ impl<'a> Write<'a> {
     }
 
     /// Lines keep their owners through a rename.
-    fn inherit(&self, ledger: &mut Ledger, lineage: &mut Lineage, own: Label, new: &[Line], hunks: &[Hunk]) {
+    fn inherit(&self, ledger: &mut Ledger, lineage: &mut Lineage, own: Label, delta: &Delta) {
         let Some(origin) = self.renamed_from else { return };
         let (actor, actor_turn) = (self.author.id().map(str::to_owned), self.author.turn());
         let moved = |row: &Row| (row.id, ledger.draft(Row { actor: actor.clone(), actor_turn, ..row.clone() }));
@@ -205,10 +198,10 @@ impl<'a> Write<'a> {
         // What others had deleted is missing under the new name too, with no base there to show it against.
         let deleter = origin.rows.iter().find(|row| row.deleted > 0 && row.session.is_some() && row.session != actor);
         ledger.rows.entry(own).and_modify(|own| own.replaces = deleter.and_then(|row| row.session.clone()));
-        let places = matched_by_letters(&origin.content.lines(), new);
+        let places = matched_by_letters(&origin.content.lines(), delta.new);
         for (owner, place) in origin.owners.iter().zip(places) {
             if let Some((label, place)) =
-                owner.and_then(|owner| labels.get(&owner)).zip(place.filter(|place| is_added(hunks, *place)))
+                owner.and_then(|owner| labels.get(&owner)).zip(place.filter(|place| delta.is_added(*place)))
             {
                 lineage.owners.insert(place, *label);
             }
@@ -221,9 +214,9 @@ impl<'a> Write<'a> {
         ledger: &mut Ledger,
         lineage: &mut Lineage,
         track: &Track,
-        (old, new): (&[Line], &[Line]),
-        hunks: &[Hunk],
+        delta: &Delta,
     ) -> Result<Vec<Row>> {
+        let Delta { old, new, hunks, .. } = *delta;
         let (tx, mut returned) = (ledger.tx, Vec::new());
         if hunks.is_empty() {
             return Ok(returned);
@@ -234,22 +227,22 @@ impl<'a> Write<'a> {
         for state in &states[..if self.author.manner == Manner::Unknown { 3 } else { 1 }] {
             candidates.extend(Row::of_file(tx, &track.worktree, &track.path, *state, RETURN_CANDIDATES)?);
         }
-        let (mut taken, reformatted) =
-            (HashSet::new(), LazyCell::new(|| Reformatted::among(&carried(old, new, hunks))));
+        let mut taken = HashSet::new();
         for row in candidates {
             let Some(remains) = row.remains.as_ref().filter(|_| !ledger.rows.contains_key(&row.id)) else { continue };
             let Some((base, before)) = remains.versions(tx, &track.path)? else { continue };
             let (base, before) = (base.content.lines(), before.content.lines());
             let found = remains.patch.found_in(&base, &before, new);
             let added = remains.patch.added().filter_map(|at| found.places[at]);
-            let added: Vec<usize> = added.filter(|at| is_added(hunks, *at) && !taken.contains(at)).collect();
+            let added: Vec<usize> = added.filter(|at| delta.is_added(*at) && !taken.contains(at)).collect();
             let texts: HashSet<Line> = remains.patch.deleted().map(|at| base[at]).collect();
             let removed: Vec<usize> =
                 hunks.iter().flat_map(|hunk| hunk.old.clone()).filter(|&at| texts.contains(old[at])).collect();
-            let is_deleted = |&at: &usize| has_letters(old[at]) && !reformatted.old.contains(&at);
+            let is_deleted = |&at: &usize| has_letters(old[at]) && !delta.kinship().reformatted_old.contains(&at);
             // A formatter may happen to give lines the form that a finished change once gave them.
-            let is_written =
-                |&at: &usize| has_letters(new[at]) && (row.state == State::Lost || !reformatted.new.contains(&at));
+            let is_written = |&at: &usize| {
+                has_letters(new[at]) && (row.state == State::Lost || !delta.kinship().reformatted_new.contains(&at))
+            };
             let is_telling = added.iter().any(is_written) || removed.iter().any(is_deleted);
             let has_no_letters = || {
                 !remains.patch.added().any(|at| has_letters(before[at])) && !texts.iter().any(|line| has_letters(line))
@@ -284,26 +277,4 @@ impl<'a> Write<'a> {
     fn is_restore(&self) -> bool {
         !self.returning.is_empty() && self.author.manner != Manner::Undo
     }
-}
-
-/// The lines that a write has only put in another form, before and after.
-#[derive(Default)]
-pub(super) struct Reformatted {
-    pub(super) old: HashSet<usize>,
-    new: HashSet<usize>,
-}
-
-impl Reformatted {
-    pub(super) fn among(groups: &[Group]) -> Self {
-        let mut found = Self::default();
-        for group in groups.iter().filter(|group| group.likeness == Likeness::Reformatted) {
-            found.old.extend(&group.old);
-            found.new.extend(&group.new);
-        }
-        found
-    }
-}
-
-fn is_added(hunks: &[Hunk], line: usize) -> bool {
-    hunks.get(hunks.partition_point(|hunk| hunk.new.end <= line)).is_some_and(|hunk| hunk.new.contains(&line))
 }
