@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Certainty;
 use super::row::Row;
+use super::text::Account;
 use crate::engine::Tx;
 use crate::memo::{Kept, Memo};
 use crate::session::{Session, State};
@@ -42,6 +43,10 @@ impl Author {
         Self { session, certainty, manner, call: None }
     }
 
+    pub(crate) fn likely(session: Option<Rc<Session>>) -> Self {
+        Self { session, certainty: Certainty::Likely, ..Self::NOBODY }
+    }
+
     pub(crate) fn id(&self) -> Option<&str> {
         self.session.as_ref().map(|session| &*session.id)
     }
@@ -68,7 +73,7 @@ pub(crate) fn announcer(announcement: &str) -> &str {
     announcement.lines().next().unwrap_or_default()
 }
 
-/// A tool call that may be writing. Only the paths that it names are kept, never its command line.
+/// A tool call that may be writing. Its command line is never kept.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub(crate) named: Vec<Named>,
@@ -76,6 +81,9 @@ pub(crate) struct Call {
     pub(crate) roams: Vec<String>,
     /// The stash as it was before a call that adds to it.
     pub(crate) stashes: Option<Vec<String>>,
+    /// What its changes to parts of files can be checked against.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) account: Option<Account>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -154,34 +162,29 @@ impl Suspects {
         Ok(Self { calls })
     }
 
-    /// The author of a write to `path`, for which a guess is allowed only if `is_recent`.
-    pub(crate) fn author(
-        &self,
-        worktree: &str,
-        path: &str,
-        left: Left,
-        announced: Option<&str>,
-        is_recent: bool,
-    ) -> Author {
-        for Suspect { session, call, unreported } in &self.calls {
+    /// The call that names `path` and could have left it so, with its account if that should cover the write.
+    pub(crate) fn namer(&self, worktree: &str, path: &str, left: Left) -> Option<(Author, Option<&Account>)> {
+        self.calls.iter().find_map(|Suspect { session, call, unreported }| {
             let has_run = unreported.is_none();
-            let manners = call.manners(worktree, path).filter(|manner| has_run || manner.explains(left));
-            let Some(manner) = manners.max() else { continue };
+            let manner = call.manners(worktree, path).filter(|manner| has_run || manner.explains(left)).max()?;
+            let account = call.account.as_ref().filter(|_| manner == Manner::Targeted);
             // What an edit seems to have picked out, another program may have swept away.
             let is_in_doubt =
                 self.roamers(worktree).any(|roamer| left == Left::AsInHead || !has_run && roamer.id != session.id);
             let manner = if manner == Manner::Targeted && is_in_doubt { Manner::Unknown } else { manner };
-            return Author { call: unreported.clone(), ..Author::certain(Some(session.clone()), manner) };
-        }
+            Some((Author { call: unreported.clone(), ..Author::certain(Some(session.clone()), manner) }, account))
+        })
+    }
+
+    /// The author of a write that no call names, for which a guess is allowed only if `is_recent`.
+    pub(crate) fn guess(&self, worktree: &str, announced: Option<&str>, is_recent: bool) -> Author {
         let roamer = self.only_roamer(worktree);
         // A session that has gone on to a command is no longer making the edit that it announced.
         let announced = announced.filter(|call| roamer.as_ref().is_none_or(|session| announcer(call) != session.id));
         match roamer {
             // The edit may be waiting for the user's approval while someone else writes the file.
             _ if announced.is_some() => Author { call: announced.map(str::to_owned), ..Author::NOBODY },
-            Some(session) if is_recent => {
-                Author { session: Some(session), certainty: Certainty::Likely, ..Author::NOBODY }
-            }
+            Some(session) if is_recent => Author::likely(Some(session)),
             _ => Author::NOBODY,
         }
     }

@@ -3,6 +3,7 @@
 mod adopt;
 pub(crate) mod author;
 mod commit;
+pub(crate) mod credit;
 pub(crate) mod disk;
 mod fate;
 pub(crate) mod generated;

@@ -8,9 +8,10 @@ use super::ground::{GlobalExcludes, Scanned};
 use super::news::Aftermath;
 use super::record::Write;
 use super::row::Row;
+use super::text::{Account, Support};
 use super::track::Track;
-use super::unreported;
 use super::version::id_of;
+use super::{credit, unreported};
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::{Result, Worktree, git};
@@ -76,6 +77,7 @@ pub(crate) fn after(
     path: &str,
     author: &Author,
     call: &str,
+    account: Option<&Account>,
     aftermath: &mut Aftermath,
 ) -> Result<Outcome> {
     let place = worktree.root.join(path);
@@ -91,7 +93,14 @@ pub(crate) fn after(
     let (stamp, Some(content)) = (look.stamp(), look.read(&place)) else { return Ok(Outcome::NotSaved) };
     let Some(mut track) = stored else { return Ok(Outcome::NeedsScan) };
     let is_new = id_of(path, &content) != track.content;
-    if !is_new || track.announced.as_deref() != Some(call) {
+    let is_announced = track.announced.as_deref() == Some(call);
+    let was_quick = is_announced && track.at.is_some_and(|at| credit::is_quick(at, tx.now));
+    let account = account.filter(|_| is_new && !was_quick && author.manner == Manner::Targeted);
+    let support = account.map_or(Ok(Support::Nothing), |account| credit::support(tx, &track, &content, account))?;
+    if matches!(support, Support::Part(_)) {
+        return Ok(Outcome::NeedsScan);
+    }
+    if !is_new || !is_announced && support == Support::Nothing {
         unreported::confirm_edit(tx, &track, author, call, aftermath)?;
     }
     if is_new {

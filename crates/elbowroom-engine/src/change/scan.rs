@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::author::{Author, Call, Left, Manner, Suspects};
+use super::credit::Credit;
 use super::disk::{Look, MAX_FILE};
 use super::ground::{self, Scanned};
 use super::news::{Aftermath, Unsaved};
@@ -267,16 +268,26 @@ impl Scan<'_> {
             true if content == head => Left::AsInHead,
             true => Left::Changed,
         };
-        let author = suspects.author(key, path, left, track.expected(tx.now), is_recent);
         if id_of(path, &content) != track.content || id_of(path, &head) != track.base || !track.anchored {
-            let write = Write {
+            let Credit { earlier, author } = match suspects.namer(key, path, left) {
+                Some((author, account)) => Credit::weigh(tx, &track, &content, author, account)?,
+                None => Credit { earlier: None, author: suspects.guess(key, track.expected(tx.now), is_recent) },
+            };
+            let passed = || self.survey.passed(self.previous.as_ref().map(|previous| previous.reflog_length), path);
+            let mut write = Write {
                 head: Some(&head),
                 base: base.as_ref(),
-                passed: &|| self.survey.passed(self.previous.as_ref().map(|previous| previous.reflog_length), path),
+                passed: &passed,
                 renamed_from: self.origins.get(path).map(|(_, origin)| origin),
                 renamed_away: !look.exists() && self.origins.values().any(|(from, _)| from == path),
                 ..Write::new(&content, &author)
             };
+            if let Some((author, content)) = &earlier {
+                // HEAD may hold the later write already.
+                let head = Some(base.as_ref().map_or(&head, |base| &base.content));
+                Write { author, content, head, ..write }.record(tx, &mut track, aftermath)?;
+                write.renamed_from = None;
+            }
             write.record(tx, &mut track, aftermath)?;
         }
         track.announced = track.expected(tx.now).map(str::to_owned);

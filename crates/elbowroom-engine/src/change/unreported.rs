@@ -1,7 +1,7 @@
 //! Writes that a scan saw before the call that seemed to make them had reported back.
 //!
-//! No hook reports a refusal, so such a call may never have run, and the write may be a person's. A command is believed
-//! until it is given up; an edit, which takes no time, only once it reports.
+//! No hook reports a refusal, so such a call may never have run, and the write may be a person's. A command that its
+//! own words do not bear out is believed at most until it is given up; an edit, which takes no time, only once it reports.
 
 use super::author::{Author, Call, Manner, announcement, open_calls};
 use super::news::Aftermath;
@@ -11,7 +11,7 @@ use super::{Certainty, State};
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::store::{Word, params};
-use crate::{Result, Span};
+use crate::{Result, Span, Time};
 
 /// Gives up a session's open commands. What they seemed to write becomes a guess, and what they removed is listed.
 pub(crate) fn give_up_calls(tx: &Tx, session: &str, older_than: Option<Span>) -> Result<()> {
@@ -23,20 +23,39 @@ pub(crate) fn give_up_calls(tx: &Tx, session: &str, older_than: Option<Span>) ->
         let call = announcement(session, &open.key);
         let sql = "UPDATE changes SET certainty = ?3 WHERE session = ?1 AND call = ?2";
         tx.db.execute(sql, params![session, call, Word(Certainty::Likely)])?;
-        // Where calls have no ids, an earlier one of this name may have reported.
-        let removed = Row::select(tx, "actor = ?1 AND state = 'superseded' AND at >= ?2", params![session, open.at])?;
-        move_removals(tx, removed, &call, State::Lost)?;
+        for row in removals(tx, session, &call, open.at.map_or(0, Time::millis))? {
+            Row { state: State::Lost, ..row }.save(tx)?;
+        }
     }
     Ok(())
 }
 
-/// Confirms what a command that has now reported was credited with.
-pub(crate) fn confirm_command(tx: &Tx, session: &str, call: &str, was_given_up: bool) -> Result<()> {
-    let sql = "UPDATE changes SET certainty = ?3, call = NULL \
-               WHERE session = ?1 AND state IN ('present', 'lost') AND call = ?2 AND (?4 OR certainty = ?3)";
-    tx.db.execute(sql, params![session, call, Word(Certainty::Certain), was_given_up])?;
-    if was_given_up {
-        move_removals(tx, Row::select(tx, "actor = ?1 AND state = 'lost'", [session])?, call, State::Superseded)?;
+/// Confirms what a command that has now reported was credited with for certain.
+pub(crate) fn confirm_command(tx: &Tx, session: &str, call: &str) -> Result<()> {
+    let sql = "UPDATE changes SET call = NULL \
+               WHERE session = ?1 AND state IN ('present', 'lost') AND call = ?2 AND certainty = 'certain'";
+    tx.db.execute(sql, [session, call]).map(drop)
+}
+
+/// Decides the rest, once its write is on record. `began` is `None` for a command that had been given up.
+pub(crate) fn settle_command(tx: &Tx, session: &str, call: &str, began: Option<Time>) -> Result<()> {
+    // Where the command's own change has been found, whatever else happened to the file was not that.
+    let is_strangers = |row: &Row| {
+        let condition =
+            "state = 'present' AND worktree = ?1 AND path = ?2 AND session = ?3 AND certainty = 'certain' AND at > ?4";
+        Row::select(tx, condition, params![row.worktree, row.path, session, began]).map(|own| !own.is_empty())
+    };
+    let since = began.map_or(0, Time::millis);
+    let written = "session = ?1 AND state IN ('present', 'lost') AND call = ?2 AND at >= ?3";
+    for row in Row::select(tx, written, params![session, call, since])? {
+        if !is_strangers(&row)? {
+            Row { certainty: Certainty::Certain, call: None, ..row }.save(tx)?;
+        }
+    }
+    for row in removals(tx, session, call, since)? {
+        let is_picked_out = row.remains.as_ref().is_some_and(|remains| remains.manner == Manner::Targeted);
+        let state = if is_picked_out && is_strangers(&row)? { State::Lost } else { State::Superseded };
+        Row { state, ..row }.save(tx)?;
     }
     Ok(())
 }
@@ -70,7 +89,10 @@ pub(super) fn confirm_edit(
     Ok(())
 }
 
-fn move_removals(tx: &Tx, rows: Vec<Row>, call: &str, state: State) -> Result<()> {
-    let is_by_call = |row: &Row| row.remains.as_ref().is_some_and(|remains| remains.call.as_deref() == Some(call));
-    rows.into_iter().filter(is_by_call).try_for_each(|row| Row { state, ..row }.save(tx))
+/// What is lost unless the command removed it. Where calls have no ids, an earlier one may have had the same name.
+fn removals(tx: &Tx, session: &str, call: &str, since: i64) -> Result<Vec<Row>> {
+    let condition = "actor = ?1 AND state IN ('superseded', 'lost') AND at >= ?2";
+    let mut rows = Row::select(tx, condition, params![session, since])?;
+    rows.retain(|row| row.remains.as_ref().is_some_and(|remains| remains.call.as_deref() == Some(call)));
+    Ok(rows)
 }

@@ -33,7 +33,12 @@ impl Session {
                 self.process = Process::find(pid).map(|process| process.beside(earlier, &[pid]));
             }
             _ if is_named => {}
-            _ if !self.in_turn => self.process = None,
+            (_, parent) if !self.in_turn => {
+                // The turn of another window on this conversation goes on.
+                let several = self.process.take().filter(|process| process.has_company() && parent.is_some());
+                self.process = several.and_then(|several| several.without(&ancestors(parent)));
+                self.in_turn = self.process.is_some();
+            }
             (_, Some(parent)) if hook.starts_turn || self.pid() != Some(parent) => self.infer(tx, hook, parent)?,
             _ => {}
         }
@@ -59,11 +64,16 @@ impl Session {
 
     /// Ends this session, unless its conversation is open in a process besides that of the hook.
     pub(crate) fn leave(&self, tx: &Tx, pid: Option<u32>, parent_pid: Option<u32>) -> Result<()> {
-        let above = || parent_pid.into_iter().flat_map(lineage).take(DEPTH).collect();
-        let several = self.process.clone().filter(|process| process.has_company() && !self.is_subagent());
-        match several.and_then(|several| several.without(&pid.map_or_else(above, |pid| vec![pid]))) {
+        let own = || pid.map_or_else(|| ancestors(parent_pid), |pid| vec![pid]);
+        let may_be_others = |process: &Process| process.has_company() || process.is_inferred;
+        let process = self.process.clone().filter(|process| may_be_others(process) && !self.is_subagent());
+        match process.and_then(|process| process.without(&own())) {
             Some(rest) => Self { process: Some(rest), ..self.clone() }.save(tx).map(drop),
             None => self.end(tx),
         }
     }
+}
+
+fn ancestors(parent: Option<u32>) -> Vec<u32> {
+    parent.into_iter().flat_map(lineage).take(DEPTH).collect()
 }

@@ -55,6 +55,11 @@ pub struct Hook {
     /// Whether the client can be made to carry on with a turn that is stopping.
     pub may_continue: bool,
     pub event: Event,
+    /// After an edit, the texts that it was given: what it looked for, and what it wrote.
+    #[serde(skip)]
+    pub edit_text: Option<String>,
+    /// After a call, whether the user cut it short.
+    pub was_interrupted: bool,
     #[serde(skip)]
     pub places: Places,
 }
@@ -143,6 +148,8 @@ impl Hook {
             route: String::new(),
             may_continue: false,
             event,
+            edit_text: None,
+            was_interrupted: false,
             places: Places::default(),
         }
     }
@@ -186,7 +193,7 @@ impl Hook {
             Event::BeforeTool(Tool::Shell { command, .. }) => Some(command),
             _ => None,
         };
-        let is_of_a_turn = matches!(self.event, Event::Prompt | Event::BeforeTool(_) | Event::AfterTool { .. });
+        let is_of_a_turn = !matches!(self.event, Event::SessionStart { .. } | Event::SubagentStart | Event::End);
         HookBeat {
             pid: self.pid,
             parent_pid: self.parent_pid.filter(|_| is_of_a_turn),
@@ -220,11 +227,7 @@ impl Request for Hook {
             return Ok(Verdict::default());
         }
         let id = self.conversation.identity()?.id;
-        let plan = match &self.event {
-            Event::BeforeTool(tool) => Plan::new(engine, tool, &self.places, true),
-            Event::AfterTool { tool, .. } => Plan::new(engine, tool, &self.places, false),
-            _ => Plan::default(),
-        };
+        let plan = Plan::new(engine, &self);
         let scans = match engine.write(|tx| self.step(tx, &plan, None))? {
             Step::Done(verdict) => return Ok(verdict),
             Step::Scan(scans) => scans,
@@ -265,6 +268,9 @@ impl Hook {
         let around = Around { tx, me: &me, mode, call: self.call.as_deref(), key: &self.call_key(), plan, scanned };
         let step = match &self.event {
             Event::BeforeTool(_) => around.before()?,
+            Event::AfterTool { .. } if self.was_interrupted && plan.is_command => {
+                turn::give_up_calls(tx, &me, scanned.is_some())?.map_or(Step::Done(Verdict::default()), Step::Scan)
+            }
             Event::AfterTool { succeeded, .. } => around.after(*succeeded)?,
             _ => turn::step(tx, &me, self, scanned.is_some())?,
         };

@@ -5,10 +5,12 @@ use std::sync::OnceLock;
 
 use elbowroom_shell::{Act, Forecast, Impact, Upheaval, forecast};
 
-use super::Tool;
 use super::world::Machine;
+use super::{Event, Hook, Tool};
 use crate::change::author::{Call, Manner, Named};
+use crate::change::text::Account;
 use crate::git::Statuses;
+use crate::session::shell_record;
 use crate::workspace::{MAX_PATH, Scope, real_path};
 use crate::{Engine, Workspace, Worktree};
 
@@ -24,6 +26,7 @@ pub(super) struct Plan {
     pub(super) roams: Vec<Worktree>,
     pub(super) is_command: bool,
     pub(super) statuses: Statuses,
+    account: Option<Account>,
 }
 
 pub(super) struct Target {
@@ -35,15 +38,22 @@ pub(super) struct Target {
 }
 
 impl Plan {
-    /// `is_ahead` says that the call has yet to run.
-    pub(super) fn new(engine: &Engine, tool: &Tool, places: &Places, is_ahead: bool) -> Self {
+    pub(super) fn new(engine: &Engine, hook: &Hook) -> Self {
+        let (tool, is_ahead) = match &hook.event {
+            Event::BeforeTool(tool) => (tool, true),
+            Event::AfterTool { tool, .. } => (tool, false),
+            _ => return Self::default(),
+        };
         let (workspace, statuses) = (&engine.workspace, Statuses::default());
         let targets = |impacts: &[Impact], places: &Places| {
             let placed = impacts.iter().zip(places.of(impacts));
             placed.filter_map(|(impact, real)| Target::new(workspace, &impact.act, real.as_ref()?)).collect::<Vec<_>>()
         };
         let (command, cwd) = match tool {
-            Tool::Files(impacts) => return Self { targets: targets(impacts, places), ..Self::default() },
+            Tool::Files(impacts) => {
+                let account = hook.edit_text.as_ref().and_then(|text| Account::of(text, true));
+                return Self { targets: targets(impacts, &hook.places), account, ..Self::default() };
+            }
             Tool::Shell { command, cwd } => (command, cwd),
             Tool::Own | Tool::Asks(_) | Tool::Other => return Self::default(),
         };
@@ -71,7 +81,10 @@ impl Plan {
         {
             roams.extend((!roams.contains(worktree)).then(|| worktree.clone()));
         }
-        Self { targets, upheavals, roams, is_command: true, statuses }
+        // An `elbow commit` within the command must find its lines certain.
+        let is_checked = targets.iter().any(|target| target.act == Act::Edit) && shell_record::of(command).is_none();
+        let account = is_checked.then(|| Account::of(command, false)).flatten();
+        Self { targets, upheavals, roams, is_command: true, statuses, account }
     }
 
     /// The targets whose content it changes.
@@ -96,7 +109,8 @@ impl Plan {
             named.dedup_by(|a, b| (&a.worktree, a.manner) == (&b.worktree, b.manner));
             named.iter_mut().for_each(|all| (all.path, all.is_folder, all.moves_to) = (String::new(), true, None));
         }
-        Call { named, roams: self.roams.iter().map(|worktree| worktree.key.clone()).collect(), stashes: None }
+        let roams = self.roams.iter().map(|worktree| worktree.key.clone()).collect();
+        Call { named, roams, stashes: None, account: self.account.clone() }
     }
 }
 

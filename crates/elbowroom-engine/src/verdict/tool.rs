@@ -13,7 +13,7 @@ use crate::change::ground::{self, Stashed};
 use crate::change::news::{Aftermath, mark_edited};
 use crate::change::quick::{self, Outcome};
 use crate::change::track::Track;
-use crate::change::{self, ChangeNotice, MAX_FILE, Unsaved, reads, unreported};
+use crate::change::{self, ChangeNotice, MAX_FILE, Unsaved, credit, reads, unreported};
 use crate::config::Mode;
 use crate::engine::Tx;
 use crate::memo::{Kept, Memo};
@@ -150,16 +150,23 @@ impl Around<'_> {
             self.call_off()?;
             return Ok(Step::Done(Verdict::default()));
         }
-        let opened = Call::get(tx, key, &me.id)?;
-        let call = opened.clone().filter(|_| plan.is_command).unwrap_or_else(|| plan.call());
+        let opened = Call::under(tx, key)?.into_iter().find(|open| open.session == me.id);
+        let began = opened.as_ref().and_then(|open| open.at);
+        let mut call =
+            opened.as_ref().filter(|_| plan.is_command).map_or_else(|| plan.call(), |open| open.memo.clone());
+        call.account.take_if(|_| began.is_some_and(|began| credit::is_quick(began, tx.now)));
+        let may_be_credited = plan.is_command && !call.named.is_empty();
         if scanned.is_none() {
-            if plan.is_command && !call.named.is_empty() {
-                unreported::confirm_command(tx, &me.id, &self.announcement(), opened.is_none())?;
+            if may_be_credited {
+                unreported::confirm_command(tx, &me.id, &self.announcement())?;
             }
             let worktrees = self.record_named(&call)?;
             if !worktrees.is_empty() {
                 return Ok(Step::Scan(Scans { worktrees, finishing: Some(call) }));
             }
+        }
+        if may_be_credited {
+            unreported::settle_command(tx, &me.id, &self.announcement(), began)?;
         }
         if opened.is_some() {
             Call::remove(tx, key, &me.id)?;
@@ -180,6 +187,7 @@ impl Around<'_> {
     /// Records the files that a call named, and returns the worktrees for which that is not enough.
     fn record_named(&self, call: &Call) -> Result<BTreeSet<String>> {
         let Self { tx, me, plan, .. } = *self;
+        let (announcement, account) = (self.announcement(), call.account.as_ref());
         let mut to_scan: BTreeSet<String> = call.roams.iter().cloned().collect();
         to_scan.extend(
             call.named
@@ -196,7 +204,7 @@ impl Around<'_> {
                     call.manners(&named.worktree, &named.path).max().unwrap_or(named.manner),
                 );
                 if to_scan.contains(&worktree.key)
-                    || quick::after(tx, &worktree, &named.path, &author, &self.announcement(), &mut aftermath)?
+                    || quick::after(tx, &worktree, &named.path, &author, &announcement, account, &mut aftermath)?
                         == Outcome::NeedsScan
                 {
                     to_scan.insert(worktree.key.clone());

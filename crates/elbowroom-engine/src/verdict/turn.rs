@@ -28,19 +28,24 @@ pub(super) fn step(tx: &Tx, me: &Session, hook: &Hook, scanned: bool) -> Result<
             verdict.notices.extend(status::briefing(tx, me, &me.viewer(tx)?)?.map(Notice::Briefing));
         }
         Event::TurnStop => {
-            // A command whose end was never reported has had its effects all the same.
-            let open = open_calls(tx, &me.id, None)?;
-            if !scanned && !open.is_empty() {
-                let worktrees = open.iter().flat_map(|call| call.memo.worktrees()).collect();
-                return Ok(Step::Scan(Scans { worktrees, finishing: None }));
+            if let Some(scans) = give_up_calls(tx, me, scanned)? {
+                return Ok(Step::Scan(scans));
             }
-            change::give_up_calls(tx, &me.id, None)?;
             claim::end_with_turn(tx, me)?;
         }
         Event::End => me.leave(tx, hook.pid, hook.parent_pid)?,
         _ => {}
     }
     Ok(Step::Done(verdict))
+}
+
+/// A command that never came to its end may have had effects all the same, so they are looked for first.
+pub(super) fn give_up_calls(tx: &Tx, me: &Session, scanned: bool) -> Result<Option<Scans>> {
+    let open = open_calls(tx, &me.id, None)?;
+    if scanned || open.is_empty() {
+        return change::give_up_calls(tx, &me.id, None).map(|()| None);
+    }
+    Ok(Some(Scans { worktrees: open.iter().flat_map(|call| call.memo.worktrees()).collect(), finishing: None }))
 }
 
 fn start(tx: &Tx, me: &Session, cleared: bool) -> Result<()> {

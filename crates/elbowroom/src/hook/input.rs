@@ -26,6 +26,12 @@ impl<'a> Input<'a> {
         self.whole.and_then(text)
     }
 
+    /// The values of all its fields. One that is not a text comes as JSON.
+    pub(super) fn all_text(&self) -> String {
+        let values = self.fields.values().map(|raw| text(raw).unwrap_or_else(|| raw.get().to_owned()));
+        values.chain(self.as_text()).collect::<Vec<_>>().join("\n")
+    }
+
     pub(super) fn optional(&self, field: &str) -> Option<String> {
         self.fields.get(&Lossy(field.to_owned())).copied().and_then(text)
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use elbowroom_engine::session::Conversation;
 use elbowroom_engine::verdict::{Event, Hook, Tool};
 use elbowroom_engine::{Error, Result};
+use elbowroom_shell::Act;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -31,6 +32,7 @@ pub(super) struct Payload<'a> {
     #[serde(borrow)]
     pub(super) tool_response: Option<&'a RawValue>,
     tool_use_id: Option<String>,
+    is_interrupt: Option<bool>,
     // Codex's.
     parent_tool_use_id: Option<String>,
     #[serde(default)]
@@ -113,7 +115,10 @@ impl<'a> Payload<'a> {
             _ => return Ok(None),
         };
         let call = self.parent_tool_use_id.clone().or_else(|| self.tool_use_id.clone());
-        Ok(Some(Hook { call, may_continue: name == "Stop", ..Hook::new(conversation, event) }))
+        let has_edited = matches!(&event, Event::AfterTool { tool: Tool::Files(files), .. } if files.iter().any(|file| file.act == Act::Edit));
+        let edit_text = has_edited.then(|| self.input()).transpose()?.map(|input| input.all_text());
+        let (may_continue, was_interrupted) = (name == "Stop", self.is_interrupt == Some(true));
+        Ok(Some(Hook { call, may_continue, edit_text, was_interrupted, ..Hook::new(conversation, event) }))
     }
 
     /// A reply in Claude Code's form.

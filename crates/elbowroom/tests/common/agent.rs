@@ -114,11 +114,17 @@ impl Agent<'_> {
 
     /// A call of this client's tool for changing part of a file.
     pub fn edit_call(&self, path: &str) -> Value {
+        self.replace_call(path, "x", "y")
+    }
+
+    /// The same, saying what it changes.
+    pub fn replace_call(&self, path: &str, old: &str, new: &str) -> Value {
+        let signed = |sign, text: &str| text.lines().map(|line| format!("\n{sign}{line}")).collect::<String>();
         match self.client {
             "claude" => {
-                Self::call("Edit", json!({ "file_path": self.cwd.join(path), "old_string": "x", "new_string": "y" }))
+                Self::call("Edit", json!({ "file_path": self.cwd.join(path), "old_string": old, "new_string": new }))
             }
-            _ => Self::patch_call(&format!("*** Update File: {path}\n@@\n-x\n+y")),
+            _ => Self::patch_call(&format!("*** Update File: {path}\n@@{}{}", signed('-', old), signed('+', new))),
         }
     }
 

@@ -222,7 +222,7 @@ fn work(lab: &Lab, process: &Standin) {
         window.prompt();
         window.edit("d");
     }
-    windows[0].fire("PreToolUse", Agent::bash("sed -i s/by/of/ d"));
+    windows[0].fire("PreToolUse", Agent::bash("sed -i -f script d"));
     lab.sh("sed -i 's/by D/unreported/' d && elbow changes");
     a.fire("PreToolUse", Agent::call("mcp__elbow__status", json!({})));
     a.fire("PreToolUse", Agent::bash("make"));
@@ -278,6 +278,7 @@ fn keep_this_version() {
         assert_has_rows(&database, &format!("sessions WHERE process LIKE '%{field}%'"));
     }
     assert_has_rows(&database, "changes WHERE remains LIKE '%call%'");
+    assert_has_rows(&database, "memos WHERE topic = 'call' AND body LIKE '%account%'");
     let kept = Kept::new(FOLDER, &lab);
     kept.pack(&lab, ".");
     drop((database, lab));

@@ -117,3 +117,23 @@ fn a_turn_that_goes_on_in_another_process_is_guarded_again() {
         assert!(stops_a_newcomer(&lab));
     }
 }
+
+#[test]
+fn a_second_window_that_finishes_its_turn_and_closes_leaves_the_first_at_work() {
+    let lab = Lab::new();
+    let [first, second] = ["a", "b"].map(|path| {
+        let agent = lab.codex("A").in_new_process(Between::Shell);
+        agent.prompt().silent();
+        agent.edit(path).silent();
+        agent
+    });
+    first.elbow("claim --resource database").exits(0);
+    second.event("Stop").silent();
+    second.event("SessionEnd").silent();
+    drop(second);
+    assert!(lab.claims().contains(&"resource database A".to_owned()) && stops_a_newcomer(&lab));
+    first.event("Stop").silent();
+    assert!(!stops_a_newcomer(&lab));
+    first.event("SessionEnd").silent();
+    assert!(lab.claims().is_empty());
+}

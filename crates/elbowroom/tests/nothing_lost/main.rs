@@ -10,6 +10,7 @@ mod crashes;
 mod ground;
 mod guard;
 mod limits;
+mod meanwhile;
 mod merge_prediction;
 mod random_histories;
 mod restore;

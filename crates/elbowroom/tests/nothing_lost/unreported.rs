@@ -1,4 +1,4 @@
-//! Calls that a scan overtakes, and those that never report back because they were refused.
+//! Calls that a scan overtakes, and those that never report back because they were refused or cut short.
 
 use serde_json::json;
 
@@ -29,7 +29,7 @@ fn what_a_command_seems_to_have_written_is_a_guess_once_its_session_has_moved_on
         let lab = Lab::new();
         let a = lab.claude("A");
         a.edit("a").silent();
-        a.fire("PreToolUse", Agent::bash("sed -i s/one/1/ a")).silent();
+        a.fire("PreToolUse", Agent::bash("cp b a")).silent();
         lab.advance("1m");
         lab.sh("echo by hand >> a");
         assert_eq!(lab.changes(), ["present a A certain"]);
@@ -45,7 +45,7 @@ fn a_command_whose_end_is_never_reported_is_accounted_for_at_the_stop() {
     b.fire("PreToolUse", Agent::bash("sed -i s/one/1/ a; make")).silent();
     lab.sh("sed -i s/one/1/ a b");
     b.event("Stop").silent();
-    assert_eq!(lab.changes(), ["present a B likely", "present b B likely"]);
+    assert_eq!(lab.changes(), ["present a B certain", "present b B likely"]);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn a_command_that_reports_late_is_believed_after_all() {
     let lab = Lab::new();
     let b = lab.codex("B");
     b.edit("a").silent();
-    b.around(Agent::bash("sed -i 's/by B/rewritten/' a && make"), || {
+    b.around(Agent::bash("sed -i -f script a && make"), || {
         lab.sh("sed -i 's/by B/rewritten/' a");
         lab.advance("1m");
         b.shell("cat b").silent();
@@ -133,7 +133,11 @@ fn a_refused_command_is_not_confirmed_by_its_repeat_where_calls_have_no_ids() {
     a.fire("PreToolUse", call.clone()).silent();
     lab.advance("1m");
     lab.sh("echo by hand >> a");
-    a.around(call, || drop(lab.sh("echo mine >> a"))).silent();
+    a.around(call, || {
+        lab.advance("1s");
+        lab.sh("echo mine >> a");
+    })
+    .silent();
     assert_eq!(lab.changes(), ["present a A likely", "present a A certain"]);
 }
 
@@ -192,4 +196,28 @@ fn a_discard_that_awaits_approval_is_not_credited_with_what_others_write() {
     a.fire("PreToolUse", Agent::bash("git checkout -- ."));
     b.around(Agent::bash("./generate"), || lab.write("a", "by hand\ngenerated\n"));
     assert_eq!(lab.changes(), ["present a null unknown"]);
+}
+
+#[test]
+fn an_interrupted_command_owns_only_what_it_spells_out() {
+    for (written, certainty) in [("sed -i s/one/uno/ a", "certain"), ("echo by hand >> a", "likely")] {
+        let lab = Lab::new();
+        let (a, mut call) = (lab.claude("A"), Agent::bash("make; sed -i s/one/uno/ a; make"));
+        a.fire("PreToolUse", call.clone()).silent();
+        lab.advance("1m");
+        lab.sh(written);
+        call["is_interrupt"] = true.into();
+        a.fire("PostToolUseFailure", call).silent();
+        a.prompt().silent();
+        assert_eq!(lab.changes(), [format!("present a A {certainty}")]);
+    }
+}
+
+#[test]
+fn a_persons_line_in_the_file_of_a_waiting_command_stops_nobody() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.fire("PreToolUse", Agent::bash("sed -i s/one/uno/ a")).silent();
+    lab.sh("echo by hand >> a");
+    assert!(!b.shell("git commit -qam all").denied);
 }

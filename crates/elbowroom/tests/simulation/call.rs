@@ -23,7 +23,8 @@ impl Call {
         match self {
             Self::Read(file) if is_claude => on("Read", file),
             Self::Read(file) => Agent::call("Bash", json!({ "command": format!("cat {file}") })),
-            Self::Insert { file, .. } | Self::Replace { file, .. } => agent.edit_call(file),
+            Self::Insert { file, lines, .. } => agent.replace_call(file, "", &lines.join("\n")),
+            Self::Replace { file, number, line } => agent.replace_call(file, &project::line(*number), line),
             Self::Write { file, .. } if is_claude => on("Write", file),
             Self::Write { file, .. } => Agent::patch_call(&format!("*** Add File: {file}\n+")),
             Self::Shell(command) => Agent::bash(command),

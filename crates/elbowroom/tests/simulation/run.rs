@@ -141,8 +141,6 @@ impl World<'_> {
             let pause = match window {
                 _ if window < person => workers[window].act(self),
                 _ if self.is_finished() => None,
-                // The person is the one who approves, and does one thing at a time.
-                _ if workers.iter().any(Worker::awaits_approval) => Some(STAGGER),
                 _ => Some(self.act_by_hand()),
             };
             due.extend(pause.map(|pause| (at + pause, window)));

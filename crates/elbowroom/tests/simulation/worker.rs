@@ -66,10 +66,6 @@ impl<'a> Worker<'a> {
         Author::Agent(self.life)
     }
 
-    pub(crate) fn awaits_approval(&self) -> bool {
-        matches!(self.open, Some((.., None)))
-    }
-
     pub(crate) fn prompt_again(&mut self) {
         self.steps.push_back(Step::Event("UserPromptSubmit"));
     }

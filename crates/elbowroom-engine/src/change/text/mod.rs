@@ -1,5 +1,6 @@
 //! Line ownership as pure functions of content: no store, no disk, no git.
 
+mod account;
 mod anchor;
 mod carry;
 mod content;
@@ -9,6 +10,7 @@ mod merge;
 mod patch;
 mod script;
 
+pub(crate) use account::{Account, Support};
 pub(crate) use carry::Likeness;
 pub(crate) use content::{Content, Form};
 pub(crate) use delta::Delta;
