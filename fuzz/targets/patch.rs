@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use elbowroom_shell::{Act, Impact, patch_impacts};
+use elbowroom_shell::{Act, Impact, patch_impacts, patch_replacements};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| elbowroom_fuzz::check(bytes, 1 << 14, properties));
 
@@ -16,6 +16,9 @@ fn properties(text: &str) {
         if let Act::MoveTo(to) = &impact.act {
             assert_eq!(impacts[index + 1], Impact { path: to.clone(), act: Act::Overwrite });
         }
+    }
+    for hunk in patch_replacements(text, Path::new("/repo")) {
+        assert!(hunk.old != hunk.new && impacts.contains(&Impact { path: hunk.path, act: Act::Edit }));
     }
     assert_eq!(read(&text.replace('\n', "\r\n")), impacts);
     // Nothing before a header hides it, and a file's content is never taken for one.

@@ -20,7 +20,7 @@ mod world;
 use std::path::Path;
 
 pub use forecast::{Act, Forecast, Impact, Upheaval};
-pub use patch::patch_impacts;
+pub use patch::{Replacement, patch_impacts, patch_replacements};
 use shell::Shell;
 pub use world::{Dirty, FileKind, Status, World};
 

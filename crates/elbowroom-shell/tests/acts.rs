@@ -6,7 +6,7 @@ mod support;
 
 use std::path::Path;
 
-use elbowroom_shell::{Act, Forecast, Impact, Upheaval, forecast, patch_impacts};
+use elbowroom_shell::{Act, Forecast, Impact, Upheaval, forecast, patch_impacts, patch_replacements};
 use support::Scratch;
 
 fn describe(impacts: &[Impact], root: &Path) -> Vec<String> {
@@ -155,4 +155,13 @@ fn a_patch_names_its_files_whatever_its_line_ends() {
     }
     let huge = format!("*** Add File: a\n{}*** Delete File: b\n", format!("+{}\n", "x".repeat(1022)).repeat(64 << 10));
     assert_eq!(describe(&patch_impacts(&huge, Path::new("/repo")), Path::new("/repo")), ["Overwrite a", "Remove b"]);
+}
+
+#[test]
+fn a_patchs_hunks_are_read_with_their_context() {
+    let patch = "*** Begin Patch\n*** Update File: a\n@@ fn one\n keep\n-old\n+new\n\n@@\n-gone\n*** End of File\n\
+                 *** Add File: b\n+made\n*** Update File: c\n+more\n*** End Patch";
+    let hunks = patch_replacements(patch, Path::new("/"));
+    let hunks: Vec<_> = hunks.iter().map(|hunk| (hunk.path.to_str().unwrap(), &*hunk.old, &*hunk.new)).collect();
+    assert_eq!(hunks, [("/a", "keep\nold\n\n", "keep\nnew\n\n"), ("/a", "gone\n", ""), ("/c", "", "more\n")]);
 }

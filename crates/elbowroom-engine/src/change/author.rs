@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use elbowroom_shell::Replacement;
 use serde::{Deserialize, Serialize};
 
 use super::Certainty;
+use super::credit::Account;
 use super::row::Row;
-use super::text::Account;
+use super::text::Words;
 use crate::engine::Tx;
 use crate::memo::{Kept, Memo};
 use crate::session::{Session, State};
@@ -81,9 +83,9 @@ pub(crate) struct Call {
     pub(crate) roams: Vec<String>,
     /// The stash as it was before a call that adds to it.
     pub(crate) stashes: Option<Vec<String>>,
-    /// What its changes to parts of files can be checked against.
+    /// Those of a command that changes parts of files.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) account: Option<Account>,
+    pub(crate) words: Option<Words>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -94,6 +96,9 @@ pub(crate) struct Named {
     pub(crate) is_folder: bool,
     pub(crate) manner: Manner,
     pub(crate) moves_to: Option<String>,
+    /// What an edit that has just reported did there.
+    #[serde(skip)]
+    pub(crate) edit: Vec<Replacement>,
 }
 
 impl Memo for Call {
@@ -104,6 +109,14 @@ impl Call {
     /// The ways in which it treats a file that it names. The more sweeping of two counts.
     pub(crate) fn manners(&self, worktree: &str, path: &str) -> impl Iterator<Item = Manner> {
         self.named.iter().filter(move |named| named.rest_of(worktree, path).is_some()).map(|named| named.manner)
+    }
+
+    /// What it says that it does to a part of a file.
+    pub(crate) fn account(&self, worktree: &str, path: &str) -> Option<Account<'_>> {
+        let named = self.named.iter().find(|named| named.worktree == worktree && named.path == path)?;
+        let account =
+            if named.edit.is_empty() { Account::Command(self.words.as_ref()?) } else { Account::Edit(&named.edit) };
+        (self.manners(worktree, path).max() == Some(Manner::Targeted)).then_some(account)
     }
 
     pub(crate) fn worktrees(&self) -> impl Iterator<Item = String> {
@@ -162,12 +175,12 @@ impl Suspects {
         Ok(Self { calls })
     }
 
-    /// The call that names `path` and could have left it so, with its account if that should cover the write.
-    pub(crate) fn namer(&self, worktree: &str, path: &str, left: Left) -> Option<(Author, Option<&Account>)> {
+    /// The call that names `path` and could have left it so, with its account.
+    pub(crate) fn namer(&self, worktree: &str, path: &str, left: Left) -> Option<(Author, Option<Account<'_>>)> {
         self.calls.iter().find_map(|Suspect { session, call, unreported }| {
             let has_run = unreported.is_none();
             let manner = call.manners(worktree, path).filter(|manner| has_run || manner.explains(left)).max()?;
-            let account = call.account.as_ref().filter(|_| manner == Manner::Targeted);
+            let account = call.account(worktree, path);
             // What an edit seems to have picked out, another program may have swept away.
             let is_in_doubt =
                 self.roamers(worktree).any(|roamer| left == Left::AsInHead || !has_run && roamer.id != session.id);

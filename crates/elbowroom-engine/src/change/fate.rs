@@ -213,9 +213,9 @@ impl Fates<'_> {
         let Write { author, content, head, .. } = *self.write;
         let is_guess =
             row.certainty == Certainty::Likely || (author.certainty == Certainty::Likely && head == Some(content));
-        let is_unreported = row.call.is_some() && row.call != author.call;
+        let is_unconfirmed = row.call.is_some() && row.call != author.call;
         // Builds make new files all the time, but not those that a command names.
-        if !(is_unreported || is_guess && self.old_base != 0) || generated::is_listed(ledger.tx, &row.path) {
+        if !(is_unconfirmed || is_guess && self.old_base != 0) || generated::is_listed(ledger.tx, &row.path) {
             return false;
         }
         let (old, reformatted) = (self.delta.old, &self.delta.kinship().reformatted_old);

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use super::author::{Author, Manner};
+use super::credit::{Account, Credit, is_quick};
 use super::disk::{Look, MAX_FILE};
 use super::ground::{GlobalExcludes, Scanned};
 use super::news::Aftermath;
 use super::record::Write;
 use super::row::Row;
-use super::text::{Account, Support};
 use super::track::Track;
+use super::unreported;
 use super::version::id_of;
-use super::{credit, unreported};
 use crate::engine::Tx;
 use crate::memo::Memo;
 use crate::{Result, Worktree, git};
@@ -77,7 +77,7 @@ pub(crate) fn after(
     path: &str,
     author: &Author,
     call: &str,
-    account: Option<&Account>,
+    account: Option<Account>,
     aftermath: &mut Aftermath,
 ) -> Result<Outcome> {
     let place = worktree.root.join(path);
@@ -94,13 +94,13 @@ pub(crate) fn after(
     let Some(mut track) = stored else { return Ok(Outcome::NeedsScan) };
     let is_new = id_of(path, &content) != track.content;
     let is_announced = track.announced.as_deref() == Some(call);
-    let was_quick = is_announced && track.at.is_some_and(|at| credit::is_quick(at, tx.now));
-    let account = account.filter(|_| is_new && !was_quick && author.manner == Manner::Targeted);
-    let support = account.map_or(Ok(Support::Nothing), |account| credit::support(tx, &track, &content, account))?;
-    if matches!(support, Support::Part(_)) {
+    let was_quick = is_announced && track.at.is_some_and(|at| is_quick(at, tx.now));
+    let Credit { earlier: None, author, is_proven } =
+        &Credit::weigh(tx, &track, &content, author.clone(), account.filter(|_| !was_quick))?
+    else {
         return Ok(Outcome::NeedsScan);
-    }
-    if !is_new || !is_announced && support == Support::Nothing {
+    };
+    if !is_new || !is_announced && !is_proven {
         unreported::confirm_edit(tx, &track, author, call, aftermath)?;
     }
     if is_new {

@@ -26,7 +26,7 @@ pub(crate) struct Row {
     pub(crate) deleted: u32,
     /// A session whose uncommitted lines this change replaced.
     pub(crate) replaces: Option<String>,
-    /// The [unreported](super::unreported) call that seems to have written it.
+    /// The [unreported](super::unreported) call that seems to have written it, or [a stand-in](super::credit::UNCONFIRMED).
     pub(crate) call: Option<String>,
     /// The session that removed it, or that moved it here from another file, and its turn.
     pub(crate) actor: Option<String>,

@@ -269,9 +269,9 @@ impl Scan<'_> {
             true => Left::Changed,
         };
         if id_of(path, &content) != track.content || id_of(path, &head) != track.base || !track.anchored {
-            let Credit { earlier, author } = match suspects.namer(key, path, left) {
+            let Credit { earlier, author, .. } = match suspects.namer(key, path, left) {
                 Some((author, account)) => Credit::weigh(tx, &track, &content, author, account)?,
-                None => Credit { earlier: None, author: suspects.guess(key, track.expected(tx.now), is_recent) },
+                None => Credit::whole(suspects.guess(key, track.expected(tx.now), is_recent)),
             };
             let passed = || self.survey.passed(self.previous.as_ref().map(|previous| previous.reflog_length), path);
             let mut write = Write {

@@ -4,6 +4,7 @@
 //! own words do not bear out is believed at most until it is given up; an edit, which takes no time, only once it reports.
 
 use super::author::{Author, Call, Manner, announcement, open_calls};
+use super::credit::{UNCONFIRMED, is_quick};
 use super::news::Aftermath;
 use super::row::Row;
 use super::track::Track;
@@ -39,17 +40,19 @@ pub(crate) fn confirm_command(tx: &Tx, session: &str, call: &str) -> Result<()> 
 
 /// Decides the rest, once its write is on record. `began` is `None` for a command that had been given up.
 pub(crate) fn settle_command(tx: &Tx, session: &str, call: &str, began: Option<Time>) -> Result<()> {
-    // Where the command's own change has been found, whatever else happened to the file was not that.
+    // What happened to a file before the command's own change was not that.
     let is_strangers = |row: &Row| {
         let condition =
             "state = 'present' AND worktree = ?1 AND path = ?2 AND session = ?3 AND certainty = 'certain' AND at > ?4";
-        Row::select(tx, condition, params![row.worktree, row.path, session, began]).map(|own| !own.is_empty())
+        Row::select(tx, condition, params![row.worktree, row.path, session, began.and(row.at)])
+            .map(|own| !own.is_empty())
     };
     let since = began.map_or(0, Time::millis);
     let written = "session = ?1 AND state IN ('present', 'lost') AND call = ?2 AND at >= ?3";
     for row in Row::select(tx, written, params![session, call, since])? {
         if !is_strangers(&row)? {
-            Row { certainty: Certainty::Certain, call: None, ..row }.save(tx)?;
+            let call = began.is_none_or(|began| !is_quick(began, tx.now)).then(|| UNCONFIRMED.to_owned());
+            Row { certainty: Certainty::Certain, call, ..row }.save(tx)?;
         }
     }
     for row in removals(tx, session, call, since)? {

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use echo::Arrivals;
-use elbowroom_shell::Impact;
+use elbowroom_shell::{Impact, Replacement};
 pub(crate) use harm::peer_changes;
 pub use harm::{Effect, Hazard, Stake};
 use memory::Matter;
@@ -55,9 +55,9 @@ pub struct Hook {
     /// Whether the client can be made to carry on with a turn that is stopping.
     pub may_continue: bool,
     pub event: Event,
-    /// After an edit, the texts that it was given: what it looked for, and what it wrote.
+    /// After an edit, what it says that it did.
     #[serde(skip)]
-    pub edit_text: Option<String>,
+    pub replacements: Vec<Replacement>,
     /// After a call, whether the user cut it short.
     pub was_interrupted: bool,
     #[serde(skip)]
@@ -148,7 +148,7 @@ impl Hook {
             route: String::new(),
             may_continue: false,
             event,
-            edit_text: None,
+            replacements: Vec::new(),
             was_interrupted: false,
             places: Places::default(),
         }

@@ -1,14 +1,15 @@
 //! What a tool call does, in terms of this repository's worktrees.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use elbowroom_shell::{Act, Forecast, Impact, Upheaval, forecast};
+use elbowroom_shell::{Act, Forecast, Impact, Replacement, Upheaval, forecast};
 
 use super::world::Machine;
 use super::{Event, Hook, Tool};
 use crate::change::author::{Call, Manner, Named};
-use crate::change::text::Account;
+use crate::change::text::Words;
 use crate::git::Statuses;
 use crate::session::shell_record;
 use crate::workspace::{MAX_PATH, Scope, real_path};
@@ -26,7 +27,7 @@ pub(super) struct Plan {
     pub(super) roams: Vec<Worktree>,
     pub(super) is_command: bool,
     pub(super) statuses: Statuses,
-    account: Option<Account>,
+    words: Option<Words>,
 }
 
 pub(super) struct Target {
@@ -35,6 +36,7 @@ pub(super) struct Target {
     pub(super) act: Act,
     pub(super) is_folder: bool,
     moves_to: Option<String>,
+    edit: Vec<Replacement>,
 }
 
 impl Plan {
@@ -45,15 +47,18 @@ impl Plan {
             _ => return Self::default(),
         };
         let (workspace, statuses) = (&engine.workspace, Statuses::default());
-        let targets = |impacts: &[Impact], places: &Places| {
+        let mut edits = BTreeMap::<&Path, Vec<&Replacement>>::new();
+        hook.replacements.iter().for_each(|replacement| edits.entry(&replacement.path).or_default().push(replacement));
+        let mut targets = |impacts: &[Impact], places: &Places| {
             let placed = impacts.iter().zip(places.of(impacts));
-            placed.filter_map(|(impact, real)| Target::new(workspace, &impact.act, real.as_ref()?)).collect::<Vec<_>>()
+            let target = |(impact, real): (&Impact, &Option<PathBuf>)| {
+                let edit = edits.remove(&*impact.path).into_iter().flatten().cloned().collect();
+                Some(Target { edit, ..Target::new(workspace, &impact.act, real.as_ref()?)? })
+            };
+            placed.filter_map(target).collect::<Vec<_>>()
         };
         let (command, cwd) = match tool {
-            Tool::Files(impacts) => {
-                let account = hook.edit_text.as_ref().and_then(|text| Account::of(text, true));
-                return Self { targets: targets(impacts, &hook.places), account, ..Self::default() };
-            }
+            Tool::Files(impacts) => return Self { targets: targets(impacts, &hook.places), ..Self::default() },
             Tool::Shell { command, cwd } => (command, cwd),
             Tool::Own | Tool::Asks(_) | Tool::Other => return Self::default(),
         };
@@ -83,8 +88,8 @@ impl Plan {
         }
         // An `elbow commit` within the command must find its lines certain.
         let is_checked = targets.iter().any(|target| target.act == Act::Edit) && shell_record::of(command).is_none();
-        let account = is_checked.then(|| Account::of(command, false)).flatten();
-        Self { targets, upheavals, roams, is_command: true, statuses, account }
+        let words = is_checked.then(|| Words::of(command)).flatten();
+        Self { targets, upheavals, roams, is_command: true, statuses, words }
     }
 
     /// The targets whose content it changes.
@@ -103,6 +108,7 @@ impl Plan {
             is_folder: target.is_folder,
             manner,
             moves_to: target.moves_to.clone(),
+            edit: target.edit.clone(),
         };
         let mut named: Vec<Named> = self.written().map(named).collect();
         if named.len() > MOST_NAMED && self.is_command {
@@ -110,7 +116,7 @@ impl Plan {
             named.iter_mut().for_each(|all| (all.path, all.is_folder, all.moves_to) = (String::new(), true, None));
         }
         let roams = self.roams.iter().map(|worktree| worktree.key.clone()).collect();
-        Call { named, roams, stashes: None, account: self.account.clone() }
+        Call { named, roams, stashes: None, words: self.words.clone() }
     }
 }
 
@@ -135,7 +141,7 @@ impl Target {
     fn new(workspace: &Workspace, act: &Act, real: &Path) -> Option<Self> {
         let (worktree, path) = workspace.locate(real, "").ok()?;
         let is_folder = real.symlink_metadata().is_ok_and(|entry| entry.is_dir());
-        let mut target = Self { worktree, path, act: act.clone(), is_folder, moves_to: None };
+        let mut target = Self { worktree, path, act: act.clone(), is_folder, moves_to: None, edit: Vec::new() };
         if let Act::MoveTo(destination) = act {
             let arrival = real_place(destination, act).and_then(|real| Self::new(workspace, &Act::Remove, &real));
             target.moves_to = arrival.filter(|arrival| arrival.worktree == target.worktree).map(|arrival| arrival.path);

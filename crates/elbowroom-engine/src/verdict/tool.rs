@@ -154,7 +154,7 @@ impl Around<'_> {
         let began = opened.as_ref().and_then(|open| open.at);
         let mut call =
             opened.as_ref().filter(|_| plan.is_command).map_or_else(|| plan.call(), |open| open.memo.clone());
-        call.account.take_if(|_| began.is_some_and(|began| credit::is_quick(began, tx.now)));
+        call.words.take_if(|_| began.is_some_and(|began| credit::is_quick(began, tx.now)));
         let may_be_credited = plan.is_command && !call.named.is_empty();
         if scanned.is_none() {
             if may_be_credited {
@@ -187,7 +187,7 @@ impl Around<'_> {
     /// Records the files that a call named, and returns the worktrees for which that is not enough.
     fn record_named(&self, call: &Call) -> Result<BTreeSet<String>> {
         let Self { tx, me, plan, .. } = *self;
-        let (announcement, account) = (self.announcement(), call.account.as_ref());
+        let announcement = self.announcement();
         let mut to_scan: BTreeSet<String> = call.roams.iter().cloned().collect();
         to_scan.extend(
             call.named
@@ -203,6 +203,7 @@ impl Around<'_> {
                     Some(me.clone()),
                     call.manners(&named.worktree, &named.path).max().unwrap_or(named.manner),
                 );
+                let account = call.account(&named.worktree, &named.path);
                 if to_scan.contains(&worktree.key)
                     || quick::after(tx, &worktree, &named.path, &author, &announcement, account, &mut aftermath)?
                         == Outcome::NeedsScan

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use elbowroom_engine::verdict::Tool;
 use elbowroom_engine::{Error, Result};
-use elbowroom_shell::{Act, Impact};
+use elbowroom_shell::{Act, Impact, Replacement};
 use serde::Deserialize;
 use serde::de::{Deserializer, Visitor};
 use serde_json::value::RawValue;
@@ -26,14 +26,12 @@ impl<'a> Input<'a> {
         self.whole.and_then(text)
     }
 
-    /// The values of all its fields. One that is not a text comes as JSON.
-    pub(super) fn all_text(&self) -> String {
-        let values = self.fields.values().map(|raw| text(raw).unwrap_or_else(|| raw.get().to_owned()));
-        values.chain(self.as_text()).collect::<Vec<_>>().join("\n")
-    }
-
     pub(super) fn optional(&self, field: &str) -> Option<String> {
         self.fields.get(&Lossy(field.to_owned())).copied().and_then(text)
+    }
+
+    fn first_of(&self, fields: [&str; 3]) -> Option<String> {
+        fields.iter().find_map(|field| self.optional(field))
     }
 
     pub(super) fn text(&self, field: &str) -> Result<String> {
@@ -46,6 +44,27 @@ impl<'a> Input<'a> {
 
     pub(super) fn patch(&self, patch: &str) -> Tool {
         Tool::Files(elbowroom_shell::patch_impacts(patch, &self.cwd))
+    }
+
+    /// What an edit of `files` replaced, in whichever client's spelling.
+    pub(super) fn replacements(&self, files: &[Impact]) -> Vec<Replacement> {
+        let Some(edited) = files.iter().find(|file| file.act == Act::Edit) else { return Vec::new() };
+        if let Some(patch) = self.as_text().or_else(|| self.first_of(["command", "input", "patchText"])) {
+            return elbowroom_shell::patch_replacements(&patch, &self.cwd);
+        }
+        let replacement = |edit: &RawValue| {
+            let edit = Input::new(Some(edit), PathBuf::new());
+            let old = edit.first_of(["old_string", "oldString", "old_str"])?;
+            let new = edit.first_of(["new_string", "newString", "new_str"])?;
+            Some(Replacement { path: edited.path.clone(), old, new })
+        };
+        let several = self.fields.get(&Lossy("edits".to_owned())).and_then(|&edits| Vec::deserialize(edits).ok());
+        several
+            .unwrap_or(Vec::from_iter(self.whole))
+            .into_iter()
+            .map(replacement)
+            .collect::<Option<_>>()
+            .unwrap_or_default()
     }
 
     /// A command, which runs in the folder that one of `folder_fields` names, if any does.

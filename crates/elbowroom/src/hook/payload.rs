@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use elbowroom_engine::session::Conversation;
 use elbowroom_engine::verdict::{Event, Hook, Tool};
 use elbowroom_engine::{Error, Result};
-use elbowroom_shell::Act;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -115,10 +114,12 @@ impl<'a> Payload<'a> {
             _ => return Ok(None),
         };
         let call = self.parent_tool_use_id.clone().or_else(|| self.tool_use_id.clone());
-        let has_edited = matches!(&event, Event::AfterTool { tool: Tool::Files(files), .. } if files.iter().any(|file| file.act == Act::Edit));
-        let edit_text = has_edited.then(|| self.input()).transpose()?.map(|input| input.all_text());
+        let replacements = match &event {
+            Event::AfterTool { tool: Tool::Files(files), succeeded: true } => self.input()?.replacements(files),
+            _ => Vec::new(),
+        };
         let (may_continue, was_interrupted) = (name == "Stop", self.is_interrupt == Some(true));
-        Ok(Some(Hook { call, may_continue, edit_text, was_interrupted, ..Hook::new(conversation, event) }))
+        Ok(Some(Hook { call, may_continue, replacements, was_interrupted, ..Hook::new(conversation, event) }))
     }
 
     /// A reply in Claude Code's form.

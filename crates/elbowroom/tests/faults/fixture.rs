@@ -278,7 +278,7 @@ fn keep_this_version() {
         assert_has_rows(&database, &format!("sessions WHERE process LIKE '%{field}%'"));
     }
     assert_has_rows(&database, "changes WHERE remains LIKE '%call%'");
-    assert_has_rows(&database, "memos WHERE topic = 'call' AND body LIKE '%account%'");
+    assert_has_rows(&database, "memos WHERE topic = 'call' AND body LIKE '%words%'");
     let kept = Kept::new(FOLDER, &lab);
     kept.pack(&lab, ".");
     drop((database, lab));

@@ -107,17 +107,18 @@ impl<'a> Worker<'a> {
 
     fn call_for(&self, world: &mut World, step: &Step) -> Option<Call> {
         let (has_product, count) = (world.setup.mode.is_some(), world.random.usize(1..=3));
+        let root = &world.lab.repo;
         let mut new_lines = |count| (0..count).map(|_| world.oracle.new_line(self.me())).collect::<Vec<_>>();
         let seen = |file: &String| self.read.get(file).map_or("", String::as_str);
         Some(match step.clone() {
             Step::Take if has_product => Call::Shell("elbow claim --next".to_owned()),
             Step::Tick(task) if has_product => Call::Shell(format!("elbow item tick {}", world.tasks[task].key)),
             Step::Read(file) => Call::Read(file),
-            Step::Edit(file, place) => Call::Insert { file, lines: new_lines(count), place },
+            Step::Edit(file, place) => Call::insert(root, file, &new_lines(count), place),
             Step::Revise(file) => {
                 let line = new_lines(1).remove(0);
                 let own = lines_in(seen(&file)).into_keys().rfind(|number| world.oracle.author(*number) == self.me());
-                Call::Replace { file, number: own?, line }
+                Call::replace(root, file, own?, &line)
             }
             Step::ShellEdit(command) => Call::Shell(command.replace("LINE", &new_lines(1)[0])),
             Step::Rewrite(file) => {
@@ -126,7 +127,7 @@ impl<'a> Worker<'a> {
             Step::Shell(command) | Step::Slow(command, _) | Step::Restore(command) => Call::Shell(command),
             Step::ListLosses => Call::Shell("elbow changes --lost --mine --json".to_owned()),
             Step::Print(id, _) => Call::Shell(format!("elbow restore --id {id} --print")),
-            Step::PutBack(file, lines) => Call::Insert { file, lines, place: 1.0 },
+            Step::PutBack(file, lines) => Call::insert(root, file, &lines, 1.0),
             Step::Event(_) | Step::Take | Step::Mark(_) | Step::Tick(_) | Step::Clear | Step::Crash => return None,
         })
     }
@@ -185,8 +186,12 @@ impl<'a> Worker<'a> {
             self.open = Some((step, call, fields, Some(ran)));
             return Some(seconds);
         };
-        let has_failed = ran.code != 0 && self.process.is_some();
-        self.fire(world, if has_failed { "PostToolUseFailure" } else { "PostToolUse" }, fields);
+        match (ran.code, self.process.is_some(), &call) {
+            (1.., true, _) => drop(self.fire(world, "PostToolUseFailure", fields)),
+            // Codex does not report a patch that failed.
+            (1.., false, Call::Edit { .. }) => {}
+            _ => drop(self.fire(world, "PostToolUse", fields)),
+        }
         if ran.code != 0 && !call.is_elbow() {
             world.trace("failed", &ran.err);
         }
@@ -214,10 +219,20 @@ impl<'a> Worker<'a> {
         let (file, text) = match call {
             Call::Read(file) => (file, ran.out.clone()),
             Call::Write { file, content } => (file, content.clone()),
-            Call::Insert { file, lines, place } => {
-                (file, project::inserted(self.read.get(file).map_or("", String::as_str), lines, *place))
+            Call::Edit { file, old, new } if ran.code == 0 => {
+                let seen = self.read.get(file).map_or("", String::as_str);
+                // What it has written it knows, even where it had not read the lines around that.
+                let written = || new.lines().filter(|line| !old.contains(line)).map(str::to_owned).collect::<Vec<_>>();
+                (
+                    file,
+                    if seen.contains(old) {
+                        seen.replacen(old, new, 1)
+                    } else {
+                        project::inserted(seen, &written(), 1.0)
+                    },
+                )
             }
-            Call::Replace { .. } | Call::Shell(_) => return,
+            Call::Edit { .. } | Call::Shell(_) => return,
         };
         self.read.insert(file.clone(), text);
     }
