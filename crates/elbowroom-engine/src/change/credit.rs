@@ -3,7 +3,7 @@
 use elbowroom_shell::Replacement;
 
 use super::Certainty;
-use super::author::{Author, announcer};
+use super::author::{Author, Manner, announcer};
 use super::text::{Content, Delta, Support, Words, replay};
 use super::track::Track;
 use super::version::{Version, id_of};
@@ -59,7 +59,7 @@ impl Credit {
                 let other_edit = track.expected(tx.now).filter(|call| Some(announcer(call)) != author.id());
                 Author { call: other_edit.map(str::to_owned), ..Author::NOBODY }
             }
-            Account::Command(_) => Author::likely(author.session.clone()),
+            Account::Command(_) => Author { manner: Manner::Discard, ..Author::likely(author.session.clone()) },
         };
         Ok(Self {
             earlier: earlier.map(|content| (stranger, content)),

@@ -211,8 +211,8 @@ impl Fates<'_> {
     /// Whether lines, or their reverting, that are put down to a command could as well be a person's doing while it ran.
     fn may_be_by_hand(&self, ledger: &Ledger, row: &Row, casualty: &Casualty) -> bool {
         let Write { author, content, head, .. } = *self.write;
-        let is_guess =
-            row.certainty == Certainty::Likely || (author.certainty == Certainty::Likely && head == Some(content));
+        let is_revert = head == Some(content) || author.manner == Manner::Discard;
+        let is_guess = row.certainty == Certainty::Likely || (author.certainty == Certainty::Likely && is_revert);
         let is_unconfirmed = row.call.is_some() && row.call != author.call;
         // Builds make new files all the time, but not those that a command names.
         if !(is_unconfirmed || is_guess && self.old_base != 0) || generated::is_listed(ledger.tx, &row.path) {

@@ -90,16 +90,20 @@ fn nor_are_they_swept_away_unlisted() {
 
 #[test]
 fn work_that_is_reverted_after_a_command_has_made_its_change_is_listed() {
-    let lab = Lab::new();
-    let a = lab.claude("A");
-    a.edit("a").silent();
-    a.around(Agent::bash(&format!("{SED} && make")), || {
-        lab.sh(SED);
-        lab.advance("1m");
-        lab.sh("git restore a");
-    })
-    .silent();
-    assert_eq!(lab.changes(), ["lost a A certain"]);
+    for is_scanned in [false, true] {
+        let lab = Lab::new();
+        let a = lab.claude("A");
+        a.edit("a").silent();
+        a.around(Agent::bash(&format!("{SED} && make")), || {
+            lab.sh(SED);
+            is_scanned.then(|| lab.changes());
+            lab.advance("1m");
+            lab.sh("git restore a");
+        })
+        .silent();
+        a.elbow("restore a").exits(0);
+        assert_eq!(lab.read("a"), format!("{START}by A\n"));
+    }
 }
 
 #[test]
