@@ -32,7 +32,7 @@ pub(crate) struct Author {
     pub(crate) session: Option<Rc<Session>>,
     pub(crate) certainty: Certainty,
     pub(crate) manner: Manner,
-    /// The call that seems to have made the write, if that is [unreported](super::unreported).
+    /// The call that has yet to [confirm](super::unreported) the write, if there is doubt.
     pub(crate) call: Option<String>,
 }
 

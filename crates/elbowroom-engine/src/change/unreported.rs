@@ -1,7 +1,7 @@
 //! Writes that a scan saw before the call that seemed to make them had reported back.
 //!
-//! No hook reports a refusal, so such a call may never have run, and the write may be a person's. A command that its
-//! own words do not bear out is believed at most until it is given up; an edit, which takes no time, only once it reports.
+//! No hook reports a refusal, so such a call may never have run, and the write may be a person's. A command that its own
+//! words do not bear out is believed at most until it is given up; an edit, which takes no time, only once it reports.
 
 use super::author::{Author, Call, Manner, announcement, open_calls};
 use super::credit::{UNCONFIRMED, is_quick};
