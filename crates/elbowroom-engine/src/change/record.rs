@@ -250,7 +250,7 @@ impl<'a> Write<'a> {
             let is_back = found.all && (is_telling || (added.len() + removed.len() > 0 && has_no_letters()));
             // What has only been reformatted was never away.
             let has_stayed = || row.state != State::Lost && remains.patch.found_in(&base, &before, old).all;
-            if (is_back && !has_stayed()) || (self.is_restore() && self.returning.contains(&row)) {
+            if (is_back && !has_stayed()) || ((found.all || self.is_restore()) && self.returning.contains(&row)) {
                 taken.extend(added.iter().copied());
                 lineage.owners.extend(added.into_iter().map(|at| (at, row.id)));
                 lineage.heirs.extend(removed.into_iter().map(|at| (at, row.id)));

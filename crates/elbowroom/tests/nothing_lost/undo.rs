@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 
 use crate::START;
-use crate::common::Lab;
+use crate::common::{Agent, Lab};
 
 #[test]
 fn the_last_turn_is_taken_back_shell_edits_included_and_others_lines_stay() {
@@ -106,4 +106,19 @@ fn committed_work_is_left_alone_and_staged_work_leaves_the_index() {
     lab.sh("git add -A");
     a.elbow("undo").exits(0);
     assert_eq!(lab.sh("git status --short; git show :a; cat b"), format!("M  a\n{START}by B\none\nfinal\nthree\n"));
+}
+
+#[test]
+fn a_form_that_the_turn_had_changed_comes_back_as_its_authors() {
+    let lab = Lab::new();
+    lab.write("a", "  one\ntwo\nthree\n");
+    let (a, b) = lab.pair();
+    a.around(Agent::bash("make format"), || lab.write("a", "one\ntwo\n  three\n"));
+    a.elbow("undo").exits(0).says("Put back");
+    assert_eq!(lab.read("a"), "  one\ntwo\nthree\n");
+    assert_eq!(
+        lab.changes().iter().filter(|it| it.starts_with("present")).collect::<Vec<_>>(),
+        ["present a null unknown"]
+    );
+    assert!(!b.shell("git commit -qam all").denied);
 }
