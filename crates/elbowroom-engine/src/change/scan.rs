@@ -1,6 +1,7 @@
 //! Comparing a worktree with what is on record, and saving what is new.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -191,12 +192,15 @@ impl Scan<'_> {
             }
         }
         let mut heads = HashMap::new();
-        for (checkout, files) in wanted {
+        for (checkout, files) in &wanted {
             // A filter may fail, or inflate a file past all bounds. Those files count as unsaved.
             let contents =
                 git::contents(checkout, &files.iter().map(|file| file.1).collect::<Vec<_>>()).unwrap_or_default();
-            heads.extend(files.into_iter().map(|file| file.0).zip(contents));
+            heads.extend(files.iter().map(|file| file.0).zip(contents));
         }
+        // Asked only once a file's endings differ from HEAD's, which is rare.
+        let converted = LazyCell::new(|| converted_among(&wanted));
+        let is_converted = |path: &String| converted.contains(path);
         let is_stray = |job: &Job| !job.known && matches!(job.head, Head::Absent);
         let has_room = !jobs.iter().any(is_stray) || engine.read(retention::has_room)?;
         engine.write(|tx| {
@@ -204,7 +208,7 @@ impl Scan<'_> {
             for job in &jobs {
                 if !has_room && is_stray(job) {
                     self.unsaved.left_over += 1;
-                } else if !self.file(tx, job, heads.remove(&job.path), &suspects, &mut aftermath)? {
+                } else if !self.file(tx, job, heads.remove(&job.path), &is_converted, &suspects, &mut aftermath)? {
                     self.unsaved.too_large.push(job.path.clone());
                 }
             }
@@ -218,6 +222,7 @@ impl Scan<'_> {
         tx: &Tx,
         job: &Job,
         fetched: Option<Content>,
+        is_converted: &dyn Fn(&String) -> bool,
         suspects: &Suspects,
         aftermath: &mut Aftermath,
     ) -> Result<bool> {
@@ -246,7 +251,10 @@ impl Scan<'_> {
                 (content.clone(), None)
             }
             (Head::Blob(_, blob), Some(head)) if head.body().len() as u64 <= MAX_FILE => {
-                (in_worktree_form(head, base.as_ref().map(|base| &base.content), &content), Some(blob.key()))
+                let is_stored_with_crlf = head.uses_crlf() == Some(true) && head.body().len() as u64 == blob.size;
+                let alike = in_worktree_form(head.clone(), base.as_ref().map(|base| &base.content), &content);
+                let is_hidden_from_git = alike != head && !is_stored_with_crlf && is_converted(path);
+                (if is_hidden_from_git { alike } else { head }, Some(blob.key()))
             }
             (Head::Absent, _) => (Content::default(), Some(String::new())),
             (Head::Content, _) if look.stamp() == job.look.stamp() => (content.clone(), None),
@@ -296,6 +304,17 @@ impl Scan<'_> {
         }
         Track { stamp, blob, ..track }.save(tx).map(|()| true)
     }
+}
+
+/// The files whose line endings git converts. If it cannot say, that is none, so that no change goes unseen.
+fn converted_among<'a>(files: &BTreeMap<&PathBuf, Vec<(&'a String, &Blob)>>) -> HashSet<&'a String> {
+    let mut converted = HashSet::new();
+    for (checkout, files) in files {
+        let names: Vec<&str> = files.iter().map(|(_, blob)| &*blob.path).collect();
+        let answers = git::converts_endings(checkout, &names).unwrap_or_default();
+        converted.extend(files.iter().zip(answers).filter_map(|((path, _), converts)| converts.then_some(*path)));
+    }
+    converted
 }
 
 /// Git may hand out a file with line endings other than those that it has, and had, in the worktree.

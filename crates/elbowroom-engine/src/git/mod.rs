@@ -1,5 +1,6 @@
 //! The one door through which git is run.
 
+mod endings;
 mod ignore;
 mod index;
 mod merge;
@@ -10,6 +11,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
+pub(crate) use endings::converts_endings;
 pub(crate) use ignore::{global_excludes, is_ignored};
 pub(crate) use index::{IndexLock, Scratch, set_entries};
 pub(crate) use merge::{Rehearsal, Uncommitted};

@@ -135,6 +135,38 @@ fn line_ending_conversion_and_clean_filters() {
 }
 
 #[test]
+fn a_script_that_changes_line_endings_has_made_a_change_wherever_git_sees_one() {
+    const TO_CRLF: &str = r"sed -i 's/$/\r/' a";
+    const TO_LF: &str = r"sed -i 's/\r$//' a";
+    let stored_with_crlf = format!("{TO_CRLF} && git commit -qam crlf");
+    for (setup, script, is_change) in [
+        ("true", TO_CRLF, true),
+        (&stored_with_crlf, TO_LF, true),
+        (&format!("{stored_with_crlf} && git config core.autocrlf true"), TO_LF, true),
+        ("git config core.autocrlf true && echo 'a -text' > .git/info/attributes", TO_CRLF, true),
+        ("git config core.autocrlf input", TO_CRLF, false),
+        ("git config core.autocrlf true && rm a && git restore a", TO_LF, false),
+        ("echo '* text=auto' > .git/info/attributes", TO_CRLF, false),
+        ("echo 'a eol=lf' > .git/info/attributes", TO_CRLF, false),
+    ] {
+        let lab = Lab::new();
+        lab.sh(setup);
+        let (a, before) = (lab.claude("A"), lab.read("a"));
+        a.around(Agent::bash("make endings"), || drop(lab.sh(script))).silent();
+        assert_eq!(lab.sh("git diff --quiet 2>/dev/null; echo $?") == "1\n", is_change, "{setup}");
+        assert_eq!(lab.changes(), ["present a A likely"][..usize::from(is_change)], "{setup}");
+        if is_change {
+            let written = lab.read("a");
+            a.elbow("undo").exits(0);
+            assert_eq!(lab.read("a"), before, "{setup}");
+            a.elbow("restore a").exits(0);
+            a.elbow("commit -m endings a").exits(0);
+            assert_eq!(lab.sh("git cat-file blob HEAD:a"), written, "{setup}");
+        }
+    }
+}
+
+#[test]
 fn a_private_file_stays_private() {
     let lab = Lab::new();
     let a = lab.claude("A");
