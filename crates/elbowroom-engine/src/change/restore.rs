@@ -35,6 +35,8 @@ pub struct Restored {
     /// As they were before this call.
     pub restored: Vec<Change>,
     pub conflicts: Vec<Change>,
+    /// What has gone with the edits that were reversed.
+    pub taken_back: Vec<Change>,
     /// Others' losses in the same files.
     pub still_lost: Vec<Change>,
 }
@@ -74,10 +76,18 @@ impl Request for Restore {
                 reply.restored.extend(returning.iter().map(|row| row.shown(tx)).collect::<Result<Vec<_>>>()?);
                 let lines: u32 = returning.iter().map(|row| row.added + row.deleted).sum();
                 activity::record(tx, author.id(), "restore", Some(&file.track.path), &format!("{lines} of its lines"))?;
-                remaining.push(file.track.path.clone());
+                remaining.push((file.track.path.clone(), file.track.content));
             }
             Rewrite::apply_all(rewrites, tx, worktree, &author)?;
-            for path in remaining {
+            for (path, before) in remaining {
+                let is_taken_back = |row: &&Row| {
+                    row.at == Some(tx.now)
+                        && row.remains.as_ref().is_some_and(|remains| remains.before == before)
+                        && reply.restored.iter().all(|restored| restored.id != row.id)
+                };
+                let superseded = Row::of_file(tx, &worktree.key, &path, State::Superseded, u32::MAX)?;
+                let taken_back = superseded.iter().filter(is_taken_back).map(|row| row.shown(tx));
+                reply.taken_back.extend(taken_back.collect::<Result<Vec<_>>>()?);
                 for row in Row::of_file(tx, &worktree.key, &path, State::Lost, u32::MAX)? {
                     reply.still_lost.push(row.shown(tx)?);
                 }

@@ -51,6 +51,9 @@ impl Page {
 
     pub(crate) fn restored(&mut self, restored: &Restored) {
         self.list(&restored.restored, |_, change| format!("Restored {}.", described(change)));
+        self.list(&restored.taken_back, |_, change| {
+            format!("That took back {}. To have it again: elbow restore --id {}", described(change), change.id)
+        });
         self.list(&restored.still_lost, |_, change| {
             format!("Still lost: {}. To bring it back too: elbow restore --id {}", described(change), change.id)
         });

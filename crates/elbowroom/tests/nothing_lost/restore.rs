@@ -80,6 +80,18 @@ fn an_earlier_draft_can_be_had_by_its_id() {
 }
 
 #[test]
+fn reversing_a_peers_edit_says_what_that_takes_back_and_how_to_have_it_again() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.replace("a", "one", "mine").silent();
+    b.change("a", |_| "theirs\ntwo\nthree\nand more\n".to_owned());
+    let said = a.elbow("restore --id 1").exits(0).says("That took back a (+2 -1, by codex#B)").out;
+    assert_eq!(lab.read("a"), "mine\ntwo\nthree\n");
+    a.elbow(said.split("again: elbow ").nth(1).unwrap().lines().next().unwrap()).exits(0);
+    assert_eq!(lab.read("a"), "theirs\ntwo\nthree\nand more\n");
+}
+
+#[test]
 fn work_redone_by_hand_is_no_longer_lost() {
     let lab = Lab::new();
     let a = lab.claude("A");
