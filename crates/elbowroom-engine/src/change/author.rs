@@ -181,11 +181,16 @@ impl Suspects {
             let has_run = unreported.is_none();
             let manner = call.manners(worktree, path).filter(|manner| has_run || manner.explains(left)).max()?;
             let account = call.account(worktree, path);
-            // What an edit seems to have picked out, another program may have swept away.
-            let is_in_doubt =
-                self.roamers(worktree).any(|roamer| left == Left::AsInHead || !has_run && roamer.id != session.id);
-            let manner = if manner == Manner::Targeted && is_in_doubt { Manner::Unknown } else { manner };
-            Some((Author { call: unreported.clone(), ..Author::certain(Some(session.clone()), manner) }, account))
+            let author = Author { call: unreported.clone(), ..Author::certain(Some(session.clone()), manner) };
+            let has_rival = !has_run && self.roamers(worktree).any(|roamer| roamer.id != session.id);
+            let may_be_reverted = left == Left::AsInHead && self.roamers(worktree).next().is_some();
+            // What the call seems to have picked out or given up, another program may have swept away.
+            let author = match manner {
+                Manner::Targeted if has_rival || may_be_reverted => Author { manner: Manner::Unknown, ..author },
+                Manner::Discard if has_rival => Author { certainty: Certainty::Likely, ..author },
+                _ => author,
+            };
+            Some((author, account))
         })
     }
 

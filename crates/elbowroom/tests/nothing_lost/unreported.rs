@@ -199,6 +199,31 @@ fn a_discard_that_awaits_approval_is_not_credited_with_what_others_write() {
 }
 
 #[test]
+fn work_that_a_peers_script_reverts_while_its_authors_stash_awaits_approval_is_listed() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.edit("a").silent();
+    a.around(Agent::bash("git stash"), || {
+        b.around(Agent::bash("./generate"), || lab.write("a", START));
+        lab.advance("1m");
+        lab.sh("git stash");
+    });
+    assert_eq!(lab.changes(), ["lost a A certain"]);
+}
+
+#[test]
+fn a_removal_that_runs_beside_a_peers_command_is_certain_once_it_reports() {
+    let lab = Lab::new();
+    let (a, b) = lab.pair();
+    a.around(Agent::bash("rm a && make"), || {
+        lab.sh("rm a");
+        b.around(Agent::bash("make"), || {});
+        lab.advance("1m");
+    });
+    assert_eq!(lab.changes(), ["present a A certain"]);
+}
+
+#[test]
 fn an_interrupted_command_owns_only_what_it_spells_out() {
     for (written, certainty) in [("sed -i s/one/uno/ a", "certain"), ("echo by hand >> a", "likely")] {
         let lab = Lab::new();

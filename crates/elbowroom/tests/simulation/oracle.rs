@@ -25,6 +25,8 @@ pub(crate) struct Oracle {
     /// Lines that were written, and that their author has not removed.
     wanted: BTreeSet<usize>,
     committed: BTreeSet<usize>,
+    /// A person's lines that were both written and removed between the two hooks of one call.
+    overtaken: BTreeSet<usize>,
     /// By commit.
     stashed_by: BTreeMap<String, Author>,
 }
@@ -70,6 +72,21 @@ impl Oracle {
     pub(crate) fn new_line(&mut self, author: Author) -> String {
         self.authors.push(author);
         project::line(self.authors.len() - 1)
+    }
+
+    pub(crate) fn next_number(&self) -> usize {
+        self.authors.len()
+    }
+
+    /// Looks at the files just after a call has run whose first hook came before line `first`, and before `observe`.
+    pub(crate) fn note_overtaken(&mut self, lab: &Lab, first: usize) {
+        let typed = self.on_disk.range(first..).map(|line| *line.0).filter(|it| self.authors[*it] == Author::Person);
+        let now = std::cell::LazyCell::new(|| lines_on_disk(&lab.repo));
+        self.overtaken.extend(typed.filter(|number| !now.contains_key(number)));
+    }
+
+    pub(crate) fn is_overtaken(&self, number: usize) -> bool {
+        self.overtaken.contains(&number)
     }
 
     pub(crate) fn author(&self, number: usize) -> Author {

@@ -76,6 +76,7 @@ macro_rules! tally {
 tally! {
     written: "Lines",
     lost_for_good: "Lost for good",
+    overtaken: "Overtaken",
     missing: "Missing",
     foreign_committed: "Foreign",
     unstopped: "Unstopped",
@@ -120,6 +121,7 @@ impl Setup {
         Tally {
             written: oracle.written(),
             lost_for_good: lost.len(),
+            overtaken: lost.iter().filter(|number| oracle.is_overtaken(**number)).count(),
             missing,
             left_undone: tasks.iter().filter(|task| !task.is_done).count(),
             ..tally

@@ -27,6 +27,8 @@ pub(crate) struct Worker<'a> {
     steps: VecDeque<Step>,
     /// A call whose first hook has fired, and its result once it has run.
     open: Option<(Step, Call, Value, Option<Ran>)>,
+    /// The number of the first line that was made up after its last call's first hook.
+    announced_before: usize,
     /// Each file as it last read it, with its own edits.
     read: HashMap<String, String>,
     stops_in_a_row: usize,
@@ -48,6 +50,7 @@ impl<'a> Worker<'a> {
             process,
             steps,
             open: None,
+            announced_before: 0,
             read: HashMap::new(),
             stops_in_a_row: 0,
             was_stopped: false,
@@ -96,6 +99,7 @@ impl<'a> Worker<'a> {
         if let Some(reason) = (!is_silent).then(|| self.fire(world, "PreToolUse", fields.clone())).flatten() {
             return self.stopped(world, step, &call, &reason);
         }
+        self.announced_before = world.oracle.next_number();
         self.was_stopped = std::mem::take(&mut self.stops_in_a_row) > 0;
         if call.is_elbow() || matches!(call, Call::Read(_)) || !chance(&mut world.random, WAITS_FOR_APPROVAL) {
             return self.carry_on(world, step, call, fields, None);
@@ -181,6 +185,7 @@ impl<'a> Worker<'a> {
     fn carry_on(&mut self, world: &mut World, step: Step, call: Call, fields: Value, ran: Option<Ran>) -> Option<u32> {
         let Some(ran) = ran else {
             let ran = call.perform(&self.agent, &world.lab.repo);
+            world.oracle.note_overtaken(world.lab, self.announced_before);
             self.show_oracle(world, &call);
             let Step::Slow(_, seconds) = step else { return self.carry_on(world, step, call, fields, Some(ran)) };
             self.open = Some((step, call, fields, Some(ran)));
