@@ -93,7 +93,8 @@ impl World for Repository {
             ("src/peer.rs", false, true),
             ("src/staged.rs", true, false),
         ];
-        dir.starts_with("/repo").then(|| Rc::new(Status { root: "/repo".into(), entries: entries.map(dirty).into() }))
+        let status = || Status { root: "/repo".into(), entries: entries.map(dirty).into(), has_conflict: false };
+        dir.starts_with("/repo").then(|| Rc::new(status()))
     }
 
     fn branch(&self, _: &Path) -> Option<String> {

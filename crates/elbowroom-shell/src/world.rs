@@ -43,6 +43,8 @@ pub enum FileKind {
 pub struct Status {
     pub root: PathBuf,
     pub entries: Vec<Dirty>,
+    /// Whether any of them is unmerged.
+    pub has_conflict: bool,
 }
 
 /// A file that differs between HEAD, the index and the worktree.

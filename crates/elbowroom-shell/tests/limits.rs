@@ -14,7 +14,7 @@ impl Endless {
     fn new() -> Self {
         let untracked =
             |n| Dirty { path: format!("d0/f{n}"), staged: false, unstaged: false, untracked: true, in_head: false };
-        Self(Rc::new(Status { root: "/d0".into(), entries: (0..20_000).map(untracked).collect() }))
+        Self(Rc::new(Status { root: "/d0".into(), entries: (0..20_000).map(untracked).collect(), has_conflict: false }))
     }
 
     fn forecast(&self, line: &str) -> Forecast {
@@ -163,7 +163,8 @@ fn a_walk_past_the_limit_does_not_hide_what_follows() {
 #[test]
 fn mangled_lines_give_absolute_paths_and_no_panic() {
     on_small_stack(|_| {
-        let world = Endless(Rc::new(Status { root: "/d0".into(), entries: Endless::new().0.entries[..3].to_vec() }));
+        let entries = Endless::new().0.entries[..3].to_vec();
+        let world = Endless(Rc::new(Status { root: "/d0".into(), entries, has_conflict: false }));
         let cases = include_str!("lines.txt").lines().filter(|line| !line.starts_with('#'));
         let lines: Vec<Vec<char>> =
             cases.filter_map(|line| Some(line.get(8..)?.replace('⏎', "\n").chars().collect())).collect();

@@ -21,6 +21,7 @@ pub(crate) struct Status {
     /// `None` while HEAD is detached.
     pub(crate) branch: Option<String>,
     pub(crate) entries: Vec<Entry>,
+    pub(crate) has_conflict: bool,
     /// How many names were left out for not being UTF-8.
     pub(crate) unnamed: usize,
 }
@@ -66,8 +67,9 @@ impl Status {
             "--ignore-submodules=none",
         ];
         let output = Git::new(checkout, &["status"]).args(options).bytes()?;
-        let mut status = Self { began, head: None, branch: None, entries: Vec::new(), unnamed: 0 };
+        let mut status = Self { began, head: None, branch: None, entries: Vec::new(), has_conflict: false, unnamed: 0 };
         for record in output.split(|&byte| byte == 0) {
+            status.has_conflict |= record.starts_with(b"u ");
             let Ok(record) = str::from_utf8(record) else {
                 status.unnamed += 1;
                 continue;

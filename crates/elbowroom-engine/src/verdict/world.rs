@@ -72,8 +72,10 @@ impl World for Machine<'_> {
         let (root, status) = self.git_status(dir)?;
         // To the repository around it a submodule is one entry, and its files are out of reach.
         let files = status.entries.iter().filter(|entry| !entry.is_submodule);
-        let convert =
-            || Rc::new(Status { root: root.clone(), entries: files.map(|entry| entry.dirty.clone()).collect() });
+        let convert = || {
+            let entries = files.map(|entry| entry.dirty.clone()).collect();
+            Rc::new(Status { root: root.clone(), entries, has_conflict: status.has_conflict })
+        };
         Some(self.converted.borrow_mut().entry(root.clone()).or_insert_with(convert).clone())
     }
 

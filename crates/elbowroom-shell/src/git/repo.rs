@@ -71,6 +71,8 @@ pub(super) struct Repo<'s, 'w> {
     /// Where git runs, from the root and without a final slash.
     pub(super) prefix: String,
     pub(super) state: State,
+    /// Whether the index holds a conflict that nothing on the line can have resolved. Git then will not stash or commit it.
+    pub(super) is_unmerged: bool,
 }
 
 /// Where git runs, if the world knows the repository there.
@@ -113,7 +115,8 @@ pub(super) fn look<T>(shell: &mut Shell, run: impl FnOnce(&mut Repo) -> T) -> Op
         shell.spend(cost::GIT);
         State { entries: entries(&status.entries), ..State::default() }
     });
-    let mut repo = Repo { shell, root: status.root.clone(), prefix, state };
+    let is_unmerged = status.has_conflict && !shell.forecast.runs_git && !shell.forecast.opaque;
+    let mut repo = Repo { shell, root: status.root.clone(), prefix, state, is_unmerged };
     repo.catch_up();
     let result = repo.shell.spend(repo.state.entries.len() * 20).then(|| run(&mut repo));
     repo.shell.repos.states.insert(repo.root, repo.state);

@@ -60,6 +60,7 @@ pub(super) fn commit(shell: &mut Shell, options: &Options) -> Outcome {
         let pathspecs = repo.pathspecs(options, &options.operands);
         let named = match &pathspecs[..] {
             [] if options.has("all") => Some(repo.all()),
+            [] if repo.is_unmerged => None,
             [] => Some(Vec::new()),
             _ if options.has("all") => None,
             _ => repo.select(&pathspecs, Needs::Tracked),

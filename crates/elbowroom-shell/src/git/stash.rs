@@ -44,7 +44,9 @@ fn push(shell: &mut Shell, options: &Options) -> Outcome {
 fn hide(repo: &mut Repo, options: &Options, pathspecs: &[Text]) -> Outcome {
     let takes_untracked = options.has_any(&["include-untracked", "all"]);
     let needs = if takes_untracked { Needs::Files } else { Needs::Tracked };
-    let Some(mut selected) = repo.select(pathspecs, needs) else { return Outcome::failed() };
+    let Some(mut selected) = repo.select(pathspecs, needs).filter(|_| !repo.is_unmerged) else {
+        return Outcome::failed();
+    };
     // `--all` takes ignored files too, which status does not list.
     repo.shell.opaque_if(options.has("all"));
     selected.retain(|&index| match &repo.state.entries[index] {

@@ -100,7 +100,8 @@ impl World for Scratch {
                 in_head: !b"A?".contains(&index) && worktree != b'A',
             }
         });
-        Some(Rc::new(Status { root, entries: entries.collect() }))
+        let has_conflict = !self.ask(dir, &["ls-files", "--unmerged", ":/"])?.is_empty();
+        Some(Rc::new(Status { root, entries: entries.collect(), has_conflict }))
     }
 
     fn branch(&self, dir: &Path) -> Option<String> {

@@ -311,3 +311,24 @@ fn generated_files_stop_and_notify_nobody() {
     b.shell("git clean -fd").silent();
     a.prompt().silent();
 }
+
+#[test]
+fn what_git_refuses_during_a_conflict_is_not_stopped_unless_the_line_may_resolve_that() {
+    for (command, is_harmful) in [
+        ("git stash", false),
+        ("git stash push -- b", false),
+        ("git commit -m x", false),
+        ("git commit -am x", true),
+        ("git add a && git stash", true),
+        ("make && git commit -m x", true),
+    ] {
+        let lab = Lab::new();
+        lab.sh("echo 1 >> a && git stash -q && echo 2 >> a && git commit -qam two && ! git stash pop");
+        let (a, b) = lab.pair();
+        a.edit("b").silent();
+        lab.sh("git add b");
+        let before = lab.sh("git status --short");
+        assert_eq!(b.shell(command).denied, is_harmful, "{command}");
+        assert_eq!(lab.sh("git status --short"), before, "{command}");
+    }
+}
