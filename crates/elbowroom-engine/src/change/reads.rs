@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::author::Manner;
+use super::Certainty;
+use super::author::{Author, Manner};
 use super::row::Row;
 use crate::engine::Tx;
 use crate::memo::Memo;
@@ -18,6 +19,9 @@ pub(crate) struct Read {
     seen: bool,
     /// The sessions that have changed it since; an empty name stands for a person.
     changed_by: Vec<String>,
+    /// Those of them that have only seemed to. What they certainly wrote has been seen all the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    guessed: Vec<String>,
 }
 
 impl Memo for Read {
@@ -29,13 +33,16 @@ fn key(worktree: &Worktree, path: &str) -> String {
 }
 
 pub(crate) fn note_read(tx: &Tx, me: &Session, worktree: &Worktree, path: &str) -> Result<()> {
-    Read { seen: true, changed_by: Vec::new() }.put(tx, &key(worktree, path), &me.id)
+    Read { seen: true, ..Read::default() }.put(tx, &key(worktree, path), &me.id)
 }
 
 /// Whether a session has seen the file since this change's author last wrote to it.
 pub(crate) fn has_read(tx: &Tx, me: &Session, worktree: &Worktree, change: &Row) -> Result<bool> {
     let read = Read::get(tx, &key(worktree, &change.path), &me.id)?;
-    Ok(read.is_some_and(|read| read.seen && !read.changed_by.contains(&change.session.clone().unwrap_or_default())))
+    let (author, is_certain) = (change.session.clone().unwrap_or_default(), change.certainty == Certainty::Certain);
+    Ok(read.is_some_and(|read| {
+        read.seen && (!read.changed_by.contains(&author) || is_certain && read.guessed.contains(&author))
+    }))
 }
 
 pub(super) fn note_unknown_write(tx: &Tx, worktree: &Worktree, path: &str) -> Result<()> {
@@ -53,9 +60,11 @@ pub(super) fn note_write(
     writer: &Session,
     worktree: &Worktree,
     path: &str,
-    manner: Manner,
+    author: &Author,
 ) -> Result<Vec<String>> {
     let key = key(worktree, path);
+    // A call that has yet to report may still make it certain.
+    let is_guess = author.certainty != Certainty::Certain && author.call.is_none();
     let (mut own, mut to_tell) = (Read::default(), Vec::new());
     for mut read in Read::under(tx, &key)? {
         if read.session == writer.id {
@@ -66,11 +75,15 @@ pub(super) fn note_write(
                 to_tell.push(read.session.clone());
             }
             read.memo.changed_by.push(writer.id.clone());
+            read.memo.guessed.extend(is_guess.then(|| writer.id.clone()));
+            read.memo.put_at(tx, &key, &read.session, read.at)?;
+        } else if !is_guess && read.memo.guessed.contains(&writer.id) {
+            read.memo.guessed.retain(|session| *session != writer.id);
             read.memo.put_at(tx, &key, &read.session, read.at)?;
         }
     }
-    if manner == Manner::Overwrite {
-        own = Read { seen: true, changed_by: Vec::new() };
+    if author.manner == Manner::Overwrite {
+        own = Read { seen: true, ..Read::default() };
     }
     own.put(tx, &key, &writer.id)?;
     Ok(to_tell)

@@ -332,3 +332,17 @@ fn what_git_refuses_during_a_conflict_is_not_stopped_unless_the_line_may_resolve
         assert_eq!(lab.sh("git status --short"), before, "{command}");
     }
 }
+
+#[test]
+fn a_guess_does_not_make_a_peers_lines_unread() {
+    for edits_again in [false, true] {
+        let lab = Lab::new();
+        let (a, b) = lab.pair();
+        b.edit("a").silent();
+        a.read("a");
+        let seen = lab.read("a");
+        b.around(Agent::bash("make format"), || drop(lab.sh("sed -i 's/^two/  two/' a")));
+        edits_again.then(|| b.edit("a"));
+        assert_eq!(a.write("a", seen + "more\n").denied, edits_again);
+    }
+}
