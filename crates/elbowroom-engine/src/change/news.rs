@@ -155,7 +155,7 @@ impl Aftermath {
         for (index, (author, path)) in self.written.iter().enumerate() {
             let Some(writer) = &author.session else { continue };
             let likely = author.certainty == Certainty::Likely;
-            for reader in reads::note_write(tx, writer, worktree, path, author)? {
+            for reader in reads::note_write(tx, author, worktree, path)? {
                 if !self.lost.iter().any(|(row, _)| row.path == *path && row.session.as_ref() == Some(&reader)) {
                     let file = FileNews {
                         id: 0,

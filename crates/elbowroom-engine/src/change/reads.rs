@@ -55,13 +55,8 @@ pub(super) fn note_unknown_write(tx: &Tx, worktree: &Worktree, path: &str) -> Re
 }
 
 /// Records a write, and returns the sessions that should be told of it: once, until they read the file again.
-pub(super) fn note_write(
-    tx: &Tx,
-    writer: &Session,
-    worktree: &Worktree,
-    path: &str,
-    author: &Author,
-) -> Result<Vec<String>> {
+pub(super) fn note_write(tx: &Tx, author: &Author, worktree: &Worktree, path: &str) -> Result<Vec<String>> {
+    let Some(writer) = &author.session else { return Ok(Vec::new()) };
     let key = key(worktree, path);
     // A call that has yet to report may still make it certain.
     let is_guess = author.certainty != Certainty::Certain && author.call.is_none();

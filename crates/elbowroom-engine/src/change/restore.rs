@@ -13,6 +13,7 @@ use super::{Change, State, scan};
 use crate::engine::Tx;
 use crate::git::Statuses;
 use crate::session::Session;
+use crate::store::params;
 use crate::{Caller, Engine, Error, Request, Result, activity};
 
 /// Which changes to bring back.
@@ -81,11 +82,11 @@ impl Request for Restore {
             Rewrite::apply_all(rewrites, tx, worktree, &author)?;
             for (path, before) in remaining {
                 let is_taken_back = |row: &&Row| {
-                    row.at == Some(tx.now)
-                        && row.remains.as_ref().is_some_and(|remains| remains.before == before)
+                    row.remains.as_ref().is_some_and(|remains| remains.before == before)
                         && reply.restored.iter().all(|restored| restored.id != row.id)
                 };
-                let superseded = Row::of_file(tx, &worktree.key, &path, State::Superseded, u32::MAX)?;
+                let just_now = "state = 'superseded' AND worktree = ?1 AND path = ?2 AND at = ?3 ORDER BY id DESC";
+                let superseded = Row::select(tx, just_now, params![worktree.key, path, tx.now])?;
                 let taken_back = superseded.iter().filter(is_taken_back).map(|row| row.shown(tx));
                 reply.taken_back.extend(taken_back.collect::<Result<Vec<_>>>()?);
                 for row in Row::of_file(tx, &worktree.key, &path, State::Lost, u32::MAX)? {

@@ -251,10 +251,10 @@ impl Scan<'_> {
                 (content.clone(), None)
             }
             (Head::Blob(_, blob), Some(head)) if head.body().len() as u64 <= MAX_FILE => {
-                let is_stored_with_crlf = head.uses_crlf() == Some(true) && head.body().len() as u64 == blob.size;
-                let alike = in_worktree_form(head.clone(), base.as_ref().map(|base| &base.content), &content);
-                let is_hidden_from_git = alike != head && !is_stored_with_crlf && is_converted(path);
-                (if is_hidden_from_git { alike } else { head }, Some(blob.key()))
+                let is_stored_with_crlf = |ours: bool| !ours && head.body().len() as u64 == blob.size;
+                let hidden_from_git = other_endings(&head, base.as_ref().map(|base| &base.content), &content)
+                    .filter(|&ours| !is_stored_with_crlf(ours) && is_converted(path));
+                (hidden_from_git.map(|ours| head.with_crlf(ours)).unwrap_or(head), Some(blob.key()))
             }
             (Head::Absent, _) => (Content::default(), Some(String::new())),
             (Head::Content, _) if look.stamp() == job.look.stamp() => (content.clone(), None),
@@ -319,9 +319,12 @@ fn converted_among<'a>(files: &BTreeMap<&PathBuf, Vec<(&'a String, &Blob)>>) -> 
 
 /// Git may hand out a file with line endings other than those that it has, and had, in the worktree.
 pub(super) fn in_worktree_form(head: Content, base: Option<&Content>, content: &Content) -> Content {
+    other_endings(&head, base, content).map(|ours| head.with_crlf(ours)).unwrap_or(head)
+}
+
+/// Whether the worktree's are CRLF, where they are not `head`'s.
+fn other_endings(head: &Content, base: Option<&Content>, content: &Content) -> Option<bool> {
     let had = base.and_then(Content::uses_crlf);
-    match (head.uses_crlf(), content.uses_crlf().or(had)) {
-        (Some(theirs), Some(ours)) if theirs != ours && had.is_none_or(|had| had == ours) => head.with_crlf(ours),
-        _ => head,
-    }
+    let (theirs, ours) = (head.uses_crlf()?, content.uses_crlf().or(had)?);
+    (theirs != ours && had.is_none_or(|had| had == ours)).then_some(ours)
 }
